@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
 from shprr.core.contract import IntArray, Plan, Tally, least_pulled, pull
-from shprr.core.kernel import index, kernel
-from shprr.policies.support.heaps import outranks
-from shprr.policies.support.ladder import Ladder, leader, move, new_ladder
-from shprr.policies.support.shortlist import highest_bounds
+from shprr.core.kernel import kernel
+from shprr.policies.support.ladder import Ladder, cheapest, leader, move, new_ladder
+from shprr.policies.support.rungs import Rungs
 
 RESUMES = True
 
@@ -46,7 +46,8 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
     while True:
         stage = state.stage[0] + leap // 2
         level = first_level - (stage - 1) * LOG_RISK_DECAY  # ln(1.25 K t^4 / risk)
-        challenger, upper = _challenger(state.ladder, tally, level)
+        challenger = cheapest(state.ladder, tally, _cost, _floor, level)
+        upper = -_cost(level, tally, challenger)
         if upper < tally.mean[best] - _radius(level, tally.issued[best]):
             state.stage[0], leap = stage + 1, 2 * leap + 1
         elif stage > state.stage[0]:
@@ -68,13 +69,12 @@ def _radius(level: float, pulls: int) -> float:
 
 
 @kernel
-def _challenger(ladder: Ladder, tally: Tally, level: float) -> tuple[int, float]:
-    """The arm other than the leader with the highest upper bound, and that bound."""
-    challenger, highest = 0, -1.0
-    near = highest_bounds(ladder, _radius(level, 1))
-    for position in range(near):
-        arm = index(ladder.near[position])
-        upper = tally.mean[arm] + _radius(level, tally.issued[arm])
-        if position == 0 or outranks(upper, arm, highest, challenger):
-            challenger, highest = arm, upper
-    return challenger, highest
+def _cost(level: float, tally: Tally, arm: int) -> float:
+    """The higher an arm's upper bound, the less it costs."""
+    return float(-(tally.mean[arm] + _radius(level, tally.issued[arm])))
+
+
+@kernel
+def _floor(level: float, rungs: Rungs, rung: int) -> f32:
+    bound = rungs.mean[rung] + f32(_radius(level, 1)) * rungs.inverse_root[rung]
+    return f32(bound * f32(-1 - 5e-7))  # more than its few roundings add up to

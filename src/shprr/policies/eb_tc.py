@@ -10,9 +10,8 @@ import numpy as np
 
 from shprr.core.contract import FloatArray, IntArray, Plan, Tally, least_pulled, pull
 from shprr.core.kernel import kernel
-from shprr.policies.support.heaps import outranks
-from shprr.policies.support.ladder import Ladder, leader, move, new_ladder
-from shprr.policies.support.shortlist import closest
+from shprr.policies.support.ladder import Ladder, cheapest, leader, move, new_ladder
+from shprr.policies.support.ratios import Target, gaussian_floor
 
 RESUMES = True
 
@@ -69,14 +68,11 @@ def _challenger(state: State, tally: Tally, best: int) -> int:
     # With no slack at all, a challenger that starts badly can starve. So for the exact best arm it
     # shrinks like the smallest gap that the pulls so far could resolve.
     slack = state.epsilon if state.epsilon else 1 / math.sqrt(tally.ledger.pulls)
-    ladder, target = state.ladder, tally.mean[best] + slack
-    near = closest(ladder, target, tally.issued[best])
-    challenger, lowest = int(ladder.near[0]), math.inf
-    for position in range(near if near > 1 else 0):
-        arm = ladder.near[position]
-        cost = (target - tally.mean[arm]) / math.sqrt(
-            1 / tally.issued[best] + 1 / tally.issued[arm]
-        )
-        if outranks(-cost, arm, -lowest, challenger):
-            challenger, lowest = arm, cost
-    return challenger
+    target = Target(tally.mean[best] + slack, tally.issued[best])
+    return cheapest(state.ladder, tally, _cost, gaussian_floor, target)
+
+
+@kernel
+def _cost(target: Target, tally: Tally, arm: int) -> float:
+    cost = (target.mean - tally.mean[arm]) / math.sqrt(1 / target.pulls + 1 / tally.issued[arm])
+    return float(cost * cost)  # in the same order, and its floor needs no root

@@ -47,8 +47,8 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
     leaders_turn = random(tally, 0) < LEADER_SHARE
     best = leader(state.ladder, tally)
     # Any one arm under the threshold rules out stopping, so the leader's turn needs no search.
-    other = index(state.ladder.near[0])
-    if not leaders_turn or other == best or _is_settled(state, tally, best, other):
+    other = index(state.ladder.summary.held)
+    if not leaders_turn or _is_settled(state, tally, best, other):
         other = hardest_to_tell(state.ladder, tally, best, state.bernoulli)
         if _is_settled(state, tally, best, other):
             return WAIT if tally.ledger.open else DONE  # open pulls are no evidence yet

@@ -10,9 +10,12 @@ import numpy as np
 
 from shprr.core.kernel import index, kernel
 
+OUT = -1  # the `pulls` of an arm that is in no heap
+
 NODE = np.dtype(
     [
         ("estimate", np.float64),  # the arm's mean; records already have a method of that name
+        ("pulls", np.int32),
         ("child", np.uint32),
         ("next", np.uint32),
         # The previous sibling, or a first child's parent. A root's is for the heap's owner to use.
@@ -23,7 +26,9 @@ NODE = np.dtype(
 
 
 def new_nodes(arms: int) -> Any:
-    return np.zeros(arms + 1, (np.record, NODE))
+    nodes = np.zeros(arms + 1, (np.record, NODE))
+    nodes["pulls"] = OUT
+    return nodes
 
 
 @kernel
@@ -37,17 +42,27 @@ def outranks(score: float, arm: int, other_score: float, other: int) -> bool:
 
 
 @kernel
+def is_above(nodes: Any, one: int, other: int) -> bool:
+    """This is `outranks` on the bits of means, which are never negative, and with no branch."""
+    bits = np.float64(nodes[one].estimate).view(np.int64) + (one < other)
+    return bool(bits > np.float64(nodes[other].estimate).view(np.int64))
+
+
+@kernel
+def attach(nodes: Any, parent: int, root: int) -> None:
+    """Put a heap under an arm that is above its root."""
+    sibling = nodes[parent].child
+    nodes[root].next, nodes[root].previous = sibling, parent
+    nodes[sibling].previous = root
+    nodes[parent].child = root
+
+
+@kernel
 def meld(nodes: Any, one: int, other: int) -> int:
     """Join two heaps and return the root, whose `next` and `previous` the caller sets."""
-    # This is `outranks` on the bits of means, which are never negative, and with no branch.
-    bits = np.float64(nodes[one].estimate).view(np.int64) + (one < other)
-    wins = bits > np.float64(nodes[other].estimate).view(np.int64)
-    swap = (one ^ other) * wins
-    top, below = index(other ^ swap), index(one ^ swap)
-    sibling = nodes[top].child
-    nodes[below].next, nodes[below].previous = sibling, top
-    nodes[sibling].previous = below
-    nodes[top].child = below
+    swap = (one ^ other) * is_above(nodes, one, other)
+    top = index(other ^ swap)
+    attach(nodes, top, index(one ^ swap))
     return top
 
 

@@ -1,155 +1,149 @@
-"""The leader, and the other arms grouped into rungs by their number of pulls.
+"""The leader, and the search among the other arms for its challenger.
 
-Among arms with equal pulls, any sensible index prefers the highest mean, so a search for the
-challenger need only look at the top arm of each rung. T pulls make at most sqrt(2 T) rungs,
-however many arms there are. Every arm must have been pulled before the first call to `leader`.
+Among arms with equal pulls, any sensible index prefers the highest mean, so a search need only look
+at the top arm of each rung. Two arms stay off the rungs, because they are the likeliest to be
+pulled again: the leader, and the *held* arm, which is the last other one to have changed.
+Every arm must have been pulled before the first call to `leader`.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy import float32 as f32
 
-from shprr.core.contract import IntArray, Tally
+from shprr.core.contract import Tally
 from shprr.core.kernel import index, kernel
 from shprr.core.records import record
-from shprr.policies.support.heaps import meld, meld_children, new_nodes, none, outranks, replace
-
-_STRIDE = 32  # scans run over a multiple of this many rungs, so that they are all vector code
-_MAX_RUNGS = 2**16  # more than the longest horizon can make
-_TOP_OF_RUNG = 2**31  # a top arm's `previous` is this plus its rung
-_VACANT_MEAN = -1e6  # loses every scan
+from shprr.policies.support.rungs import Rungs, add, is_vacant, new_rungs, remove, scan_length
+from shprr.policies.support.scans import Given, count_up_to, lay_floors, rung_at
 
 SUMMARY = np.dtype(
     [
-        ("rungs", np.int64),  # 0 until the ladder is built
         ("leader", np.int64),
-        ("rival", np.int64),  # with rival_mean, a bound that no arm on the ladder outranks
+        ("held", np.int64),  # the same as the leader until the rungs are filled
+        ("likely", np.int64),  # the rung that the last search found cheapest
+        ("rival", np.int64),  # with rival_mean, a bound that only the leader may outrank
         ("rival_mean", np.float64),
     ]
 )
 
-ShortFloats = NDArray[np.float32]
-
 
 class Ladder(NamedTuple):
-    nodes: Any
     summary: Any
-    # By rung, in no order. Single precision is enough to prune.
-    top: IntArray
-    pulls: NDArray[np.int32]
-    mean: ShortFloats
-    inverse_pulls: ShortFloats
-    inverse_root: ShortFloats
-    score: NDArray[np.int32]  # scratch for `shortlist`
-    near: IntArray  # the arms that `shortlist` found
+    rungs: Rungs
+
+
+class Priced(NamedTuple):
+    cost: float
+    arm: int
 
 
 def new_ladder(arms: int) -> Ladder:
-    room = min(arms, _MAX_RUNGS) + _STRIDE
-    return Ladder(
-        nodes=new_nodes(arms),
-        summary=record(SUMMARY),
-        top=np.zeros(room, np.int64),
-        pulls=np.full(room, -1, np.int32),
-        mean=np.full(room, _VACANT_MEAN, np.float32),
-        inverse_pulls=np.ones(room, np.float32),
-        inverse_root=np.ones(room, np.float32),
-        score=np.zeros(room, np.int32),
-        near=np.zeros(room, np.int64),
-    )
-
-
-@kernel
-def scan_length(ladder: Ladder) -> int:
-    return (index(ladder.summary.rungs) + _STRIDE - 1) // _STRIDE * _STRIDE
+    summary = record(SUMMARY)
+    summary.rival_mean = math.inf
+    return Ladder(summary, new_rungs(arms))
 
 
 @kernel
 def leader(ladder: Ladder, tally: Tally) -> int:
-    """The first arm with the highest mean. It stays off the ladder."""
+    """The first arm with the highest mean."""
     summary = ladder.summary
-    if summary.rungs == 0:
-        # From the last, so that equal arms form a chain, which is the cheapest heap to empty.
-        for arm in range(len(tally.mean) - 1, 0, -1):
-            _add(ladder, tally, arm)
-    while not outranks(
-        tally.mean[summary.leader], summary.leader, summary.rival_mean, summary.rival
-    ):
-        _find_rival(ladder)
-        former, rival = summary.leader, summary.rival
-        if outranks(summary.rival_mean, rival, tally.mean[former], former):
-            _remove(ladder, index(rival))
-            _add(ladder, tally, index(former))
-            summary.leader = rival
+    former = index(summary.leader)
+    if _reaches_rival(ladder, tally, former):
+        return former
+    if summary.held == former:
+        summary.held = 1
+        for arm in range(2, len(tally.mean)):
+            add(ladder.rungs, arm, tally.mean[arm], tally.issued[arm])
+    rival = cheapest(ladder, tally, _mean_cost, _mean_floor, None)
+    summary.rival, summary.rival_mean = rival, tally.mean[rival]
+    if not _reaches_rival(ladder, tally, former):
+        _hold(ladder, tally, rival)
+        summary.leader, summary.held = rival, former
     return index(summary.leader)
 
 
 @kernel
 def move(ladder: Ladder, tally: Tally, arm: int) -> None:
-    """Put an arm where its tallies now say."""
-    if arm != ladder.summary.leader and ladder.summary.rungs:
-        _remove(ladder, arm)
-        _add(ladder, tally, arm)
+    """Say that an arm's tallies have changed."""
+    summary = ladder.summary
+    if arm != summary.leader and summary.held != summary.leader:
+        _hold(ladder, tally, arm)
+        if _reaches_rival(ladder, tally, arm):
+            summary.rival, summary.rival_mean = arm, tally.mean[arm]
 
 
 @kernel
-def _find_rival(ladder: Ladder) -> None:
-    highest = np.int32(0)
-    for rung in range(scan_length(ladder)):
-        highest = np.int32(max(highest, np.float32(ladder.mean[rung]).view(np.int32)))
-    rival, rival_mean = 0, -1.0
-    for rung in range(ladder.summary.rungs):
-        if np.float32(ladder.mean[rung]).view(np.int32) == highest:
-            arm = ladder.top[rung]
-            if outranks(ladder.nodes[arm].estimate, arm, rival_mean, rival):
-                rival, rival_mean = arm, ladder.nodes[arm].estimate
-    ladder.summary.rival, ladder.summary.rival_mean = rival, rival_mean
+def cheapest(
+    ladder: Ladder,
+    tally: Tally,
+    cost: Callable[[Given, Tally, int], float],
+    floor: Callable[[Given, Rungs, int], f32],
+    given: Given,
+) -> int:
+    """The first arm with the least cost, other than the leader.
+
+    `floor` is just under the cost of a rung's top arm, and far over any cost if the rung is vacant.
+    The held arm or the likely rung mostly wins. Then floors only confirm it, so the processor can
+    go on to the pull without waiting for them.
+    """
+    summary, rungs = ladder.summary, ladder.rungs
+    held = index(summary.held)
+    best = Priced(cost(given, tally, held), held)
+    others = lay_floors(rungs, floor, given, summary.likely)
+    top = _top_of(rungs, tally, cost, given, index(summary.likely))
+    best = _cheaper(best, top)
+    if top.cost >= others:
+        summary.likely = rung_at(rungs, others)
+        if best.cost >= others:
+            top = _top_of(rungs, tally, cost, given, index(summary.likely))
+            best = _cheaper(best, top)
+            if count_up_to(rungs, f32(top.cost)) > 1:
+                for rung in range(scan_length(rungs)):
+                    if rungs.floor[rung] <= best.cost:
+                        best = _cheaper(best, _top_of(rungs, tally, cost, given, rung))
+    return best.arm
 
 
 @kernel
-def _add(ladder: Ladder, tally: Tally, arm: int) -> None:
-    summary, mean, pulls = ladder.summary, tally.mean[arm], np.int32(tally.issued[arm])
-    ladder.nodes[arm].estimate, ladder.nodes[arm].child = mean, none(ladder.nodes)
-    if outranks(mean, arm, summary.rival_mean, summary.rival):
-        summary.rival, summary.rival_mean = arm, mean
-    found = np.int32(0)
-    for rung in range(scan_length(ladder)):
-        found = np.int32(found + (np.int32(rung + 1) if ladder.pulls[rung] == pulls else 0))
-    rung = index(found - 1) if found else index(summary.rungs)
-    if found:
-        arm = meld(ladder.nodes, index(ladder.top[rung]), arm)
-    else:
-        summary.rungs += 1
-        inverse = 1 / max(
-            float(pulls), 0.5
-        )  # a write-off can leave an arm without pulls for a moment
-        ladder.pulls[rung], ladder.inverse_pulls[rung] = pulls, inverse
-        ladder.inverse_root[rung] = math.sqrt(inverse)
-    _set_top(ladder, rung, arm)
+def _top_of(
+    rungs: Rungs, tally: Tally, cost: Callable[[Given, Tally, int], float], given: Given, rung: int
+) -> Priced:
+    if is_vacant(rungs, rung):
+        return Priced(math.inf, len(tally.mean))
+    arm = index(rungs.top[rung])
+    return Priced(cost(given, tally, arm), arm)
 
 
 @kernel
-def _remove(ladder: Ladder, arm: int) -> None:
-    heir, previous = meld_children(ladder.nodes, arm), index(ladder.nodes[arm].previous)
-    if previous < _TOP_OF_RUNG:
-        replace(ladder.nodes, arm, heir)
-        return
-    rung = index(previous - _TOP_OF_RUNG)
-    if heir != none(ladder.nodes):
-        _set_top(ladder, rung, heir)
-    else:
-        ladder.summary.rungs -= 1
-        last = index(ladder.summary.rungs)
-        ladder.pulls[rung] = ladder.pulls[last]
-        ladder.inverse_pulls[rung] = ladder.inverse_pulls[last]
-        ladder.inverse_root[rung] = ladder.inverse_root[last]
-        _set_top(ladder, rung, index(ladder.top[last]))
-        ladder.pulls[last], ladder.mean[last] = -1, _VACANT_MEAN
+def _cheaper(one: Priced, other: Priced) -> Priced:
+    if other.cost <= one.cost and (other.cost < one.cost or other.arm < one.arm):
+        return other
+    return one
 
 
 @kernel
-def _set_top(ladder: Ladder, rung: int, arm: int) -> None:
-    ladder.top[rung], ladder.mean[rung] = arm, ladder.nodes[arm].estimate
-    ladder.nodes[arm].previous = _TOP_OF_RUNG + rung
+def _hold(ladder: Ladder, tally: Tally, arm: int) -> None:
+    held = index(ladder.summary.held)
+    if arm != held:
+        remove(ladder.rungs, arm)
+        add(ladder.rungs, held, tally.mean[held], tally.issued[held])
+        ladder.summary.held = arm
+
+
+@kernel
+def _reaches_rival(ladder: Ladder, tally: Tally, arm: int) -> bool:
+    mean, bound = tally.mean[arm], ladder.summary.rival_mean
+    return bool(mean >= bound and (mean > bound or arm <= ladder.summary.rival))
+
+
+@kernel
+def _mean_cost(given: None, tally: Tally, arm: int) -> float:
+    return float(-tally.mean[arm])
+
+
+@kernel
+def _mean_floor(given: None, rungs: Rungs, rung: int) -> f32:
+    return f32(rungs.mean[rung] * f32(-1 - 2e-7))
