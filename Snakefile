@@ -10,6 +10,7 @@ report: "workflow/report/workflow.rst"
 
 include: "workflow/rules/hooks.smk"
 include: "workflow/rules/common.smk"
+include: "workflow/rules/warm.smk"
 include: "workflow/rules/ownership.smk"
 include: "workflow/rules/terminal.smk"
 include: "workflow/rules/partial_report.smk"

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from shprr.statistics.combine import combine
-from shprr.study.script import run
 
 
-@run
 def main(summary: Path, *descriptions: Path) -> None:
     combine([path.parent for path in descriptions], summary.parent)

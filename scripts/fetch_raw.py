@@ -7,10 +7,8 @@ from pathlib import Path
 from shprr.sources.downloads import fetch
 from shprr.sources.environments import raw_file
 from shprr.study.raw_files import DOWNLOADS, RAW, copies
-from shprr.study.script import run
 
 
-@run
 def main(out: Path) -> None:
     asked = json.loads(os.environ["SHPRR_FETCH"])
     if out.exists() or not (raw := raw_file(asked["sources"][out.name])):

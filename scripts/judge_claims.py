@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from shprr.claims.verdicts import write_claims
-from shprr.study.script import run
 
 
-@run
 def main(out: Path, *descriptions: Path) -> None:
     write_claims([path.parent for path in descriptions], out)

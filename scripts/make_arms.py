@@ -5,9 +5,13 @@ from typing import Any
 
 from shprr.arms.stored import store
 from shprr.sources.environments import arm_table
-from shprr.study.script import run
 
 
-@run
 def main(out: Path, raw: Path | None = None, **source: Any) -> None:
     store(arm_table(source, raw), out)
+
+
+def warm_up() -> None:
+    import pyarrow.parquet  # noqa: F401
+
+    import shprr.sheets.reading  # noqa: F401

@@ -6,10 +6,8 @@ from typing import Any
 from shprr.statistics.analyse import analyse
 from shprr.study.cells import Cell
 from shprr.study.merge import merge
-from shprr.study.script import run
 
 
-@run
 def main(out: Path, *shards: Path, cells: list[dict[str, Any]], **description: Any) -> None:
     unphased = {Cell.of(keys) for keys in cells if not keys["phases"]}
     merge(out.parent, shards, description, list(map(Cell.of, cells)), unphased)

@@ -4,10 +4,8 @@ from pathlib import Path
 
 from shprr.exhibits.support.make import write_tables
 from shprr.study.figure_reads import record_figure_reads
-from shprr.study.script import run
 
 
-@run
 def main(description: Path) -> None:
     write_tables(description.parent)
     record_figure_reads()

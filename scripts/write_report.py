@@ -5,10 +5,8 @@ from typing import Any
 
 from shprr.files import workflow_folder
 from shprr.report.page import write_report
-from shprr.study.script import run
 
 
-@run
 def main(
     out: Path,
     *raw_files: Path,

@@ -172,7 +172,8 @@ def test_each_kind_of_processor_has_its_own_compile_cache(clean_run, tmp_path):
     command = [
         sys.executable,
         "-B",
-        "scripts/simulate_shard.py",
+        "scripts/launch.py",
+        "simulate_shard",
         clean_run.out / "data/arms/small.parquet",
     ]
     nodes = []

@@ -80,7 +80,7 @@ def signal_jobs(number):
     """Not every child: another may be cancelling a cluster's jobs."""
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            if any(word.endswith("launch.py") for word in child.cmdline()):
+            if any(word.endswith(("launch.py", "keep_warm.py")) for word in child.cmdline()):
                 child.send_signal(number)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from shprr.core.engine import ENTRY_POINTS
@@ -23,6 +24,11 @@ _INLINED = {**_BARE, "forceinline": True}
 _CHECKED = {"_nrt": True, "error_model": "numpy", "boundscheck": True}
 
 _registered: set[Callable[..., Any]] = set()
+
+
+def start_numba() -> None:
+    """Do now what its first compilation would."""
+    cpu_target.target_context.refresh()
 
 
 def compile_engine(
