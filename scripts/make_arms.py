@@ -12,6 +12,7 @@ def main(out: Path, raw: Path | None = None, **source: Any) -> None:
 
 
 def warm_up() -> None:
+    import pandas  # noqa: F401
     import pyarrow.parquet  # noqa: F401
 
     import shprr.sheets.reading  # noqa: F401

@@ -12,3 +12,7 @@ def main(out: Path, *shards: Path, cells: list[dict[str, Any]], **description: A
     unphased = {Cell.of(keys) for keys in cells if not keys["phases"]}
     merge(out.parent, shards, description, list(map(Cell.of, cells)), unphased)
     analyse(out.parent)
+
+
+def warm_up() -> None:
+    import pyarrow.parquet  # noqa: F401

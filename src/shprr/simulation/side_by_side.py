@@ -1,13 +1,15 @@
 """Compiling several policies at once, in other processes, since Numba compiles on one core."""
 
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from threading import get_ident
+from typing import Any
 
 import numpy as np
 
@@ -49,24 +51,33 @@ def _likeness(problem: Problem) -> Problem:
 def _elsewhere(
     algorithms: Sequence[Algorithm], problem: Problem, processes: int
 ) -> Iterator[dict[Algorithm, Future[None]]]:
-    children: list[subprocess.Popen[bytes]] = []
+    children: dict[int, Popen[bytes]] = {}
 
     def run(algorithm: Algorithm) -> None:
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        command = [sys.executable, "-P", "-c", _CHILD]
-        children.append(child := subprocess.Popen(command, stdin=subprocess.PIPE, **quiet))  # type: ignore[call-overload]
-        child.communicate(pickle.dumps((algorithm.policy.path, algorithm.parameters, problem)))
+        """A thread keeps its child, since policies share many kernels."""
+        if get_ident() not in children:
+            command = [sys.executable, "-P", "-c", _CHILD]
+            children[get_ident()] = Popen(
+                command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            )
+        child: Any = children[get_ident()]
+        child.stdin.write(pickle.dumps((algorithm.policy.path, algorithm.parameters, problem)))
+        child.stdout.readline()
 
     pool = ThreadPoolExecutor(max(processes, 1))
     try:
         yield {each: pool.submit(run, each) for each in algorithms if processes}
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        for child in children:
-            child.kill()
+        for child in list(children.values()):
+            with child:
+                child.kill()
 
 
 def _compile() -> None:
-    path, parameters, problem = pickle.load(sys.stdin.buffer)
-    policy = Policy.at(Path(path).stem, path)
-    Player(Algorithm(policy.name, policy, parameters), True).compile(problem)
+    """Until stdin ends, which raises."""
+    while True:
+        path, parameters, problem = pickle.load(sys.stdin.buffer)
+        policy = Policy.at(Path(path).stem, path)
+        Player(Algorithm(policy.name, policy, parameters), True).compile(problem)
+        print("compiled", flush=True)

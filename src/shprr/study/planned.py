@@ -40,14 +40,12 @@ def refuse_unplanned(also: Iterable[Path] = ()) -> None:
         getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
     }
     used |= set(map(str, also))
-    folders = {
-        Path(name).parent for name in planned.keys() & used if name.startswith(str(_PACKAGE))
-    }
+    used &= planned.keys()
+    folders = {name.rpartition(os.sep)[0] for name in used if name.startswith(str(_PACKAGE))}
     for name, digest in planned.items():
-        path = Path(name)
-        is_beside = path.suffix in DATA_SUFFIXES and path.parent in folders
-        if (name in used or is_beside) and digest_of(path) != digest:
-            raise _changed(path)
+        is_beside = name.endswith(DATA_SUFFIXES) and name.rpartition(os.sep)[0] in folders
+        if (name in used or is_beside) and digest_of(Path(name)) != digest:
+            raise _changed(Path(name))
 
 
 def record_reads(reader: str, reads: Mapping[Path, str]) -> None:
