@@ -36,11 +36,8 @@ def write_plan(hashes: Mapping[str, str]) -> None:
 def refuse_unplanned(also: Iterable[Path] = ()) -> None:
     """Check the modules imported so far, the templates and tables beside them, and `also`."""
     planned = json.loads(PLAN.read_bytes()) if PLAN.exists() else {}
-    used = {
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    }
-    used |= set(map(str, also))
-    used &= planned.keys()
+    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    used = planned.keys() & {*(names.get("__file__") for names in modules), *map(str, also)}
     folders = {name.rpartition(os.sep)[0] for name in used if name.startswith(str(_PACKAGE))}
     for name, digest in planned.items():
         is_beside = name.endswith(DATA_SUFFIXES) and name.rpartition(os.sep)[0] in folders
