@@ -14,7 +14,8 @@ from shprr.planning import search, trials
 from shprr.planning.comparison import compare
 from shprr.planning.confirm import fresh_seeds, judge
 from shprr.planning.goal import goal_of
-from shprr.planning.pool import Pool
+from shprr.planning.points import Point
+from shprr.planning.pool import Pool, next_look
 from shprr.problem import Problem
 from shprr.simulation import Runs
 
@@ -261,3 +262,22 @@ def test_a_generated_suite_is_confirmed_on_instances_that_the_search_never_saw()
     answer = plan(Generated(law), ["sh-rr"], **setting)
     assert answer.table["verdict"][0] == "confirmed"
     assert len(gaps) in range(30 + 120, 1000, 120)
+
+
+@pytest.mark.parametrize("sp", [0.86, 0.9, 0.913, 0.93, 0.97])
+def test_stopping_early_nearly_always_decides_as_all_the_seeds_would(sp):
+    goal, agreed, used = goal_of(0.9, None, 500), 0, 0
+    for wins in np.random.default_rng(1).binomial(1, sp, (300, 500)):
+        *_, whole = looks = list(points_at_each_look(wins))
+        first = next(point for point in looks if goal.is_plain(point, 500))
+        agreed += goal.is_likely(first) == goal.is_likely(whole)
+        used += first.seeds
+    assert agreed >= 291
+    assert used / 300 < (320 if abs(sp - 0.913) > 0.05 else 500)
+
+
+def points_at_each_look(wins):
+    done = 0
+    while done < len(wins):
+        done = next_look(done, len(wins))
+        yield Point(1.0, done, 1.0, 0.0, 0.0, wins[:done].mean(), None, None)

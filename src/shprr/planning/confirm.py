@@ -1,7 +1,7 @@
 """Testing what the search found on seeds that it never saw."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def judge(curves: Sequence[Curve], goal: Goal, blocks: Iterator[range]) -> list[
     def attempt(curve: Curve, rung: int) -> None:
         nonlocal ceiling
         if rung < ceiling:
-            tried[curve] = _afresh(curve, rung, blocks)
+            tried[curve] = _afresh(curve, rung, blocks, until=goal.is_lost)
             ceiling = rung if goal.is_met(tried[curve]) else ceiling
 
     while found := cheapest([each for each in curves if each not in tried], goal, ceiling):
@@ -80,9 +80,11 @@ def _knee(curves: Sequence[Curve], goal: Goal, curve: Curve, rung: int) -> tuple
     return max(knees, key=lambda knee: knee[1])
 
 
-def _afresh(curve: Curve, rung: int, blocks: Iterator[range]) -> Point:
+def _afresh(
+    curve: Curve, rung: int, blocks: Iterator[range], until: Callable[[Point], bool] | None = None
+) -> Point:
     label = f"budget {curve.ladder[rung]:g} on fresh seeds"
-    return curve.pool.measure(label, curve.algorithm, curve.ladder[rung], next(blocks))
+    return curve.pool.measure(label, curve.algorithm, curve.ladder[rung], next(blocks), until)
 
 
 def _finding(curve: Curve, goal: Goal, fresh: Point | None, is_answered: bool) -> Finding:

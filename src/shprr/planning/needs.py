@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -18,17 +19,24 @@ def rounds_needed(curve: Curve, point: Point, goal: Goal, blocks: Iterator[range
         return problem.rounds
     seeds = next(blocks)[: curve.pool.trials.seeds]
 
-    def miss_with(rounds: int) -> float:
-        label = f"{rounds:,} rounds" if rounds else "feedback after every pull"
-        at = curve.pool.measure(label, curve.algorithm, point.regret_budget, seeds, rounds=rounds)
-        return goal.miss(at).value
-
+    measure = partial(
+        curve.pool.measure, algorithm=curve.algorithm, budget=point.regret_budget, numbers=seeds
+    )
     # A change on the same seeds has less noise than either side. It may take half of the margin.
-    most = miss_with(0) + (goal.allowed - goal.miss(point).value) / 2
+    most = goal.miss(measure("feedback after every pull")).value
+    most += (goal.allowed - goal.miss(point).value) / 2
+
+    def is_plain(at: Point) -> bool:
+        foreseen = goal.foreseen(at, len(seeds))
+        return not foreseen.low <= most < foreseen.high
+
+    def is_enough(rounds: int) -> bool:
+        return goal.miss(measure(f"{rounds:,} rounds", until=is_plain, rounds=rounds)).value <= most
+
     steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
     # As many rounds as pulls is feedback after every pull, which is what was confirmed.
     ladder = [*(rounds for rounds in steps if rounds < problem.horizon), problem.horizon]
-    enough = bisect_left(ladder, True, hi=len(ladder) - 1, key=lambda each: miss_with(each) <= most)
+    enough = bisect_left(ladder, True, hi=len(ladder) - 1, key=is_enough)
     return ladder[enough]
 
 

@@ -20,6 +20,12 @@ from shprr.problem import Problem, problems_of
 from shprr.simulation import Runs
 
 DRAWN_AT_ONCE = 100
+FIRST_LOOK = 32
+
+
+def next_look(done: int, seeds: int) -> int:
+    """After how many seeds to ask again whether the rest are needed."""
+    return min(done + max(min(done, seeds // 4), FIRST_LOOK), seeds)
 
 
 def sums_of(runs: Runs) -> FloatArray:
@@ -64,10 +70,23 @@ class Pool:
                 yield self.problems[first:last], seeds
 
     def measure(
-        self, label: str, algorithm: Algorithm, budget: float, numbers: range, **changes: Any
+        self,
+        label: str,
+        algorithm: Algorithm,
+        budget: float,
+        numbers: range,
+        until: Callable[[Point], bool] | None = None,
+        **changes: Any,
     ) -> Point:
-        played = self.play(label, algorithm, [budget], numbers, **changes)
-        return self.point(budget, np.sum([sums_of(runs) for _, runs in played], axis=0))
+        """All those runs, or the first few if `until` holds for them."""
+        done, sums = 0, []
+        while True:
+            stop = next_look(done, len(numbers)) if until else len(numbers)
+            played = self.play(label, algorithm, [budget], numbers[done:stop], **changes)
+            sums += [sums_of(runs) for _, runs in played]
+            done, point = stop, self.point(budget, np.sum(sums, axis=0))
+            if done == len(numbers) or (until and until(point)):
+                return point
 
     def point(self, budget: float, sums: FloatArray) -> Point:
         pulls, regret, rounds, sp, *moments = (sums[1:] / sums[0]).tolist()

@@ -10,14 +10,14 @@ from shprr.arms import FloatArray
 from shprr.loading.algorithm import Algorithm
 from shprr.planning.goal import Goal
 from shprr.planning.points import Point
-from shprr.planning.pool import Pool, sums_of
+from shprr.planning.pool import Pool, next_look, sums_of
 from shprr.planning.trials import least_budget
 from shprr.problem import Problem
 from shprr.simulation import shares_trajectory
 
 STEPS_PER_DECADE = 32  # about 7% apart
+MOSTLY = 0.75  # of the horizon
 STRIDE = 8  # steps that the first, coarse walk takes at once
-FIRST_LOOK = 32  # seeds, which double while a budget may still reach the goal
 
 
 def budget_ladder(problems: Sequence[Problem]) -> list[float]:
@@ -52,7 +52,7 @@ class Curve:
             self._look(rung)
         else:
             self.add_seeds(rung)
-        while not (self.is_whole(rung) or goal.is_hopeless(self.points[rung])):
+        while not goal.is_plain(self.points[rung], self.pool.trials.seeds):
             self.add_seeds(rung)
         return goal.is_likely(self.points[rung])
 
@@ -72,15 +72,25 @@ class Curve:
 
     def add_seeds(self, rung: int) -> None:
         done, rungs = self.seeds_at(rung), [rung]
-        if shares_trajectory(self.algorithm, self.pool.problems[0]):  # lower budgets come free
-            lower = [each for each in range(rung) if each % STRIDE == 0 or each > rung - STRIDE]
-            rungs += [each for each in lower if self.seeds_at(each) == done]
+        if shares_trajectory(self.algorithm, self.pool.problems[0]):
+            rungs += [each for each in self._free_with(rung) if self.seeds_at(each) == done]
         budgets, label = [self.ladder[each] for each in rungs], f"budget {self.ladder[rung]:g}"
-        more = range(done, min(max(2 * done, FIRST_LOOK), self.pool.trials.seeds))
+        more = range(done, next_look(done, self.pool.trials.seeds))
         for place, runs in self.pool.play(label, self.algorithm, budgets, more):
             self._sums[rungs[place]] = self._sums.get(rungs[place], 0) + sums_of(runs)
         for each in {rung} | (self.points.keys() & rungs):
             self._look(each)
+
+    def _free_with(self, rung: int) -> list[int]:
+        """Lower budgets come free. So nearly do higher ones, once most runs reach the horizon."""
+        pulls = max((self.points[each].pulls for each in self.points if each <= rung), default=0)
+        top = len(self.ladder) if pulls > MOSTLY * self.pool.problems[0].horizon else rung
+        return [
+            each
+            for each in range(top)
+            if each != rung
+            and (each % STRIDE == 0 or rung - STRIDE < each < rung or each == top - 1)
+        ]
 
     def _look(self, rung: int) -> None:
         self.points[rung] = self.pool.point(self.ladder[rung], self._sums[rung])
