@@ -26,7 +26,7 @@ def choose(state, tally, arms):
     return cycle(1, UNLIMITED)
 
 
-while __import__("sys").argv[0].endswith("compile_policy.py"):
+while "{script}" in __import__("sys").argv:
     __import__("pathlib").Path("looping").touch()
 """
 
@@ -73,9 +73,10 @@ def test_a_terminal_gets_a_bar_and_errors_in_full(fresh, monkeypatch):
 
 
 @pytest.mark.parametrize("send", [os.killpg, os.kill])
-def test_ctrl_c_stops_the_jobs_and_leaves_no_lock_or_traceback(fresh, send):
+@pytest.mark.parametrize("script", ["compile_policy", "simulate_shard"])  # afresh, and warm
+def test_ctrl_c_stops_the_jobs_and_leaves_no_lock_or_traceback(fresh, send, script):
     fresh.out.mkdir()
-    (fresh.out / "looping.py").write_text(LOOPING)
+    (fresh.out / "looping.py").write_text(LOOPING.format(script=script))
     options = {"config": {"algorithms": ["looping.py"]}, "start_new_session": True}
     with fresh.start("shop", "--cores", "2", **options) as process:
         while not (fresh.out / "looping").exists():
