@@ -107,7 +107,7 @@ def pull_one_arm(
     pulls = min(place.pull_limit, limits.horizon) - ledger.pulls
     ceiling = min(place.regret_limit, limits.regret_budget) - limits.margin
     row, regret, peak = index(world.row[arm]), ledger.regret, world.run.peak_regret
-    counter, salt = counter_and_salt(world.run.reward_key, row, tally.issued[arm])
+    counter, salt = counter_and_salt(world, arm, tally.issued[arm])
     made = total = squares = up_to_baseline = 0
     while made < pulls and regret <= ceiling:
         paid = sums_of(limits, 1, 1, payment(world, varied, row, counter, salt))
@@ -132,7 +132,7 @@ def _fill(lanes: Lanes, world: World, cursor: Cursor, tally: Tally, width: int) 
         row, pull = index(world.row[arm]), tally.issued[arm] + lanes.lanes_of[arm]
         lanes.lanes_of[arm] += 1
         lanes.arm[lane], lanes.wins[lane] = arm, 0
-        lanes.counter[lane], lanes.salt[lane] = counter_and_salt(world.run.reward_key, row, pull)
+        lanes.counter[lane], lanes.salt[lane] = counter_and_salt(world, arm, pull)
         lanes.threshold[lane], lanes.value[lane] = world.threshold[row], world.value[row]
     for lane in range(width):
         lanes.stride[lane] = lanes.lanes_of[index(lanes.arm[lane])] * STEP
@@ -142,12 +142,15 @@ def _fill(lanes: Lanes, world: World, cursor: Cursor, tally: Tally, width: int) 
 
 @kernel
 def _draw(lanes: Lanes, first: int, size: int) -> None:
+    # A vector loop first checks what it writes against all its other arrays, so each has few.
     for offset in range(size):
         lane = index(first) + offset
         won = np.uint32(pays(lanes.counter[lane], lanes.salt[lane], lanes.threshold[lane]))
-        lanes.counter[lane] += lanes.stride[lane]
         lanes.paid[offset] = lanes.value[lane] * won
-        lanes.wins[lane] += won
+    for offset in range(size):
+        lane = index(first) + offset
+        lanes.counter[lane] += lanes.stride[lane]
+        lanes.wins[lane] += np.uint32(lanes.paid[offset] > 0)
 
 
 @kernel

@@ -147,7 +147,7 @@ def _issue(run: Run, limits: Limits, batch: IntArray, room: int, round: int) -> 
             pulls, length = safe_pulls(cursor, tally, limits, room - size), cursor.place.length
             for position in range(pulls):
                 batch[index(size + position)] = take(cursor)
-            each = pulls // length if pulls >= length else 0
+            each = pulls // length if pulls > length else 0
             for position in range(min(pulls, length)):
                 arm, count = (
                     index(batch[size + position]),

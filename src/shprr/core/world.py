@@ -16,7 +16,6 @@ from shprr.core.kernel import index, kernel
 
 RUN = np.dtype(
     [
-        ("reward_key", np.uint64),
         ("peak_regret", np.int64),
         ("nothing", np.int64),  # what a failure pays
         ("is_called_off", np.int64),
@@ -69,6 +68,7 @@ class World(NamedTuple):
     paid: FloatArray  # and the mean amount of a success, in the user's units
     listed: IntArray  # the rows in their order, or empty to shuffle them
     row: IntArray
+    key: NDArray[np.uint64]  # by arm: the source of its rewards in this run
     run: Any  # a RUN record
     varied: Varied | None
     changes: Changes | None
@@ -78,11 +78,13 @@ class World(NamedTuple):
 @kernel
 def reseed(world: World, changes: Changes | None, seed: int, number: int) -> None:
     """Begin the run of a seed, which has row `number` of the changes."""
-    world.run.reward_key, world.run.peak_regret = seed_key(seed, REWARDS), 0
+    reward_key, world.run.peak_regret = seed_key(seed, REWARDS), 0
     for arm in range(len(world.row)):
         world.row[arm] = world.listed[arm] if len(world.listed) else arm
     if not len(world.listed):
         shuffle(world.row, seed_key(seed, ARM_ORDER))
+    for arm in range(len(world.row)):
+        world.key[arm] = hashed(reward_key, world.row[arm])
     if changes is not None:
         for row in range(changes.truths.shape[1]):
             world.probability[row] = changes.truths[number, row, 0]
@@ -117,8 +119,8 @@ def set_level(world: World, varied: Varied | None, level: float) -> None:
 
 
 @kernel
-def counter_and_salt(reward_key: u64, row: int, pull: int) -> tuple[np.uint32, np.uint32]:
-    key = hashed(reward_key, row)
+def counter_and_salt(world: World, arm: int, pull: int) -> tuple[np.uint32, np.uint32]:
+    key = world.key[arm]
     return np.uint32((key + u64(pull)) * STEP), np.uint32(key >> u64(32))
 
 
@@ -126,7 +128,7 @@ def counter_and_salt(reward_key: u64, row: int, pull: int) -> tuple[np.uint32, n
 def reward(world: World, varied: Varied | None, arm: int, pull: int) -> int:
     """What an arm's `pull`-th pull pays, counting from 0, whichever policy makes it."""
     row = index(world.row[arm])
-    counter, salt = counter_and_salt(world.run.reward_key, row, pull)
+    counter, salt = counter_and_salt(world, arm, pull)
     paid = payment(world, varied, row, counter, salt)
     _log_pull(world.log, world.run, row, paid)
     return paid
@@ -169,6 +171,6 @@ def amount(varied: Varied, row: int, counter: Any, salt: Any) -> int:
 @kernel
 def lag(world: World, arm: int, pull: int, delay: int) -> int:
     """How many rounds late this pull's success is told: from 0 to `delay`, all alike."""
-    counter, salt = counter_and_salt(world.run.reward_key, index(world.row[arm]), pull)
+    counter, salt = counter_and_salt(world, arm, pull)
     bits = hashed((u64(salt) << u64(32)) | u64(counter), 1)
     return index(((bits >> u64(32)) * u64(delay + 1)) >> u64(32))

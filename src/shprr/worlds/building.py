@@ -42,6 +42,7 @@ def new_world(
         paid=arms.value.copy() if changes else arms.value,
         listed=np.zeros(0, np.int64) if shuffled else np.argsort(-arms.means, kind="stable"),
         row=np.arange(len(arms)),
+        key=np.zeros(len(arms), np.uint64),
         run=run,
         varied=varied,
         changes=changes,
