@@ -28,11 +28,16 @@ from shprr.core.contract import (
 )
 from shprr.core.kernel import kernel
 from shprr.policies.support.heaps import outranks
-from shprr.policies.support.tournament import entry, new_tournament, replay, runner_up, winner
+from shprr.policies.support.tournament import (
+    new_tournament,
+    replay,
+    runner_up,
+    whole_entry,
+    whole_score,
+    winner,
+)
 
 RESUMES = True
-
-_STEP = 2.0**-16  # the least difference of scores that a tournament tells apart
 
 
 class Bounds(NamedTuple):
@@ -89,8 +94,8 @@ def _top_two(state: State, tally: Tally) -> tuple[int, int, int]:
             _set_bounds(state, tally, arm)
     # The least gap is that of the arm with the highest upper bound, or with the highest lower one.
     bold, second, safe = winner(upper), runner_up(upper), winner(lower)
-    safe_gap = _upper(state, tally, bold) - _lower(state, tally, safe)
-    bold_gap = _upper(state, tally, second) - _lower(state, tally, bold)
+    safe_gap = _bound(upper, bold) - _bound(lower, safe)
+    bold_gap = _bound(upper, second) - _bound(lower, bold)
     if bold == safe or outranks(-bold_gap, bold, -safe_gap, safe):
         return bold_gap, bold, second
     return safe_gap, safe, bold
@@ -98,19 +103,17 @@ def _top_two(state: State, tally: Tally) -> tuple[int, int, int]:
 
 @kernel
 def _set_bounds(state: State, tally: Tally, arm: int) -> None:
-    replay(state.bounds.upper, arm, entry(-_upper(state, tally, arm) * _STEP, arm))
-    replay(state.bounds.lower, arm, entry(-_lower(state, tally, arm) * _STEP, arm))
+    """Open pulls bring the upper bound down, which spreads a batch, and do not raise the lower."""
+    mean = int(tally.mean[arm] * TICKS)
+    upper = mean + _radius(state, tally.issued[arm])
+    lower = mean - _radius(state, tally.observed[arm])
+    replay(state.bounds.upper, arm, whole_entry(-upper, arm))
+    replay(state.bounds.lower, arm, whole_entry(-lower, arm))
 
 
 @kernel
-def _upper(state: State, tally: Tally, arm: int) -> int:
-    """Open pulls bring it down, which spreads a batch. They do not raise the lower bound."""
-    return int(tally.mean[arm] * TICKS) + _radius(state, tally.issued[arm])
-
-
-@kernel
-def _lower(state: State, tally: Tally, arm: int) -> int:
-    return int(tally.mean[arm] * TICKS) - _radius(state, tally.observed[arm])
+def _bound(tournament: IntArray, arm: int) -> int:
+    return -whole_score(tournament, arm)
 
 
 @kernel

@@ -23,7 +23,17 @@ def new_tournament(arms: int) -> IntArray:
 
 @kernel
 def entry(score: float, arm: int) -> int:
-    return int(min(score, _HIGHEST) * _STEPS) * _ARM_ROOM + arm
+    return whole_entry(int(min(score, _HIGHEST) * _STEPS), arm)
+
+
+@kernel
+def whole_entry(score: int, arm: int) -> int:
+    return score * _ARM_ROOM + arm
+
+
+@kernel
+def whole_score(nodes: IntArray, arm: int) -> int:
+    return int(nodes[index(len(nodes) // 2 + arm)] // _ARM_ROOM)
 
 
 @kernel
