@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shprr.core.contract import FloatArray, IntArray, Plan, Tally, least_pulled, pull
-from shprr.core.kernel import kernel
+from shprr.core.kernel import index, kernel
 from shprr.policies.support.ladder import Ladder, cheapest, leader, move, new_ladder
 from shprr.policies.support.ratios import Target, gaussian_floor
 
@@ -49,11 +49,12 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
     share = 1 - FIXED_SHARE
     if state.ids:
         share = tally.issued[best] / (tally.issued[best] + tally.issued[challenger])
-    row = best % len(state.owed)
+    row = index(best % len(state.owed))
     owed = state.owed[row, challenger] + share
-    due = owed >= -1e-9  # shares that add up to a whole pull may round either way
-    state.owed[row, challenger] = owed - due
-    arms[0] = challenger if due else best
+    if owed < -1e-9:  # shares that add up to a whole pull may round either way
+        state.owed[row, challenger], arms[0] = owed, best
+        return pull(1)
+    state.owed[row, challenger], arms[0] = owed - 1, challenger
     return pull(1)
 
 

@@ -7,8 +7,9 @@ root as it is, as the public MATLAB code of the robust variant, rTT-SPRT, does.
 import math
 from typing import NamedTuple
 
-from shprr.core.contract import DONE, WAIT, IntArray, Plan, Tally, least_pulled, pull, random
+from shprr.core.contract import DONE, WAIT, IntArray, Plan, Tally, least_pulled, pull
 from shprr.core.kernel import index, kernel
+from shprr.policies.support.coins import Coins, new_coins, toss
 from shprr.policies.support.ladder import Ladder, leader, move, new_ladder
 from shprr.policies.support.ratios import VARIANCE, hardest_to_tell, ratio
 
@@ -24,6 +25,7 @@ class State(NamedTuple):
     bernoulli: bool
     first_threshold: float
     ladder: Ladder
+    coins: Coins
 
 
 def start(
@@ -32,7 +34,7 @@ def start(
     if likelihood not in ("gaussian", "bernoulli"):
         raise ValueError("likelihood must be gaussian or bernoulli.")
     bernoulli = likelihood == "bernoulli"
-    return State(forced, ceiling, bernoulli, _threshold(arms, arms), new_ladder(arms))
+    return State(forced, ceiling, bernoulli, _threshold(arms, arms), new_ladder(arms), new_coins())
 
 
 @kernel
@@ -44,7 +46,7 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
         if neglected:
             return pull(neglected)
 
-    leaders_turn = random(tally, 0) < LEADER_SHARE
+    leaders_turn = toss(state.coins, tally) < LEADER_SHARE
     best = leader(state.ladder, tally)
     # Any one arm under the threshold rules out stopping, so the leader's turn needs no search.
     other = index(state.ladder.summary.held)

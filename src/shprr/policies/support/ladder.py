@@ -104,7 +104,7 @@ def cheapest(
                 for rung in range(scan_length(rungs)):
                     if rungs.floor[rung] <= best.cost:
                         best = _cheaper(best, _top_of(rungs, tally, cost, given, rung))
-    return best.arm
+    return index(best.arm)
 
 
 @kernel

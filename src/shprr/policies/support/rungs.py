@@ -1,6 +1,6 @@
 """Arms grouped into rungs by their number of pulls, each rung a heap with its best mean on top.
 
-T pulls make at most sqrt(2 T) rungs, however many arms there are.
+T pulls make about sqrt(2 T) rungs at most, however many arms there are.
 """
 
 import math
@@ -25,7 +25,7 @@ from shprr.policies.support.heaps import (
 )
 
 _BLOCK = 32  # scans run over a multiple of this many rungs, so that they are all vector code
-_MAX_SHARED = 2**15  # arms with more pulls are so few that each may have a rung to itself
+_MAX_LISTED = 2**15
 _MAX_RUNGS = 2**16  # more than the longest horizon can make
 _HASH_BITS = 10
 _TOP_OF_RUNG = 2**31  # a top arm's `previous` is this plus its rung
@@ -62,7 +62,7 @@ def new_rungs(arms: int) -> Rungs:
         inverse_pulls=np.ones(room, np.float32),
         inverse_root=np.ones(room, np.float32),
         floor=np.zeros(room, np.float32),
-        with_pulls=np.zeros(min(8 * arms, _MAX_SHARED), np.uint16),
+        with_pulls=np.zeros(min(8 * arms, _MAX_LISTED), np.uint16),
         latest=np.zeros(2**_HASH_BITS, np.uint32),
     )
 
@@ -77,12 +77,13 @@ def add(rungs: Rungs, arm: int, mean: float, pulls: int) -> None:
     if (nodes[twin].pulls == pulls) & is_above(nodes, twin, arm):
         attach(nodes, twin, arm)
         return
-    shared = index(min(pulls, len(rungs.with_pulls) - 1))
-    rung = index(rungs.with_pulls[shared])
+    # Arms with more pulls than are listed are few, so it does no harm if each has its own rung.
+    listed = index(min(pulls, len(rungs.with_pulls) - 1))
+    rung = index(rungs.with_pulls[listed])
     if rungs.pulls[rung] == pulls:
         arm = meld(nodes, index(rungs.top[rung]), arm)
     else:
-        rung = rungs.with_pulls[shared] = _open(rungs, pulls)
+        rung = rungs.with_pulls[listed] = _open(rungs, pulls)
     _set_top(rungs, rung, arm)
 
 
