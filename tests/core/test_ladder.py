@@ -1,4 +1,4 @@
-"""The ladder and the standings give a full scan's answers, whichever arms change."""
+"""The ladder gives a full scan's answers, whichever arms change."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,6 @@ from shprr.core.ledger import new_tally
 from shprr.policies import at_lucb, eb_tc
 from shprr.policies.support.ladder import cheapest, leader, move, new_ladder
 from shprr.policies.support.ratios import Target, gaussian_floor, hardest_to_tell, ratio
-from shprr.policies.support.standings import arm_at, count_from, new_standings, refile
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered in scalar multiply")  # hashes
 
@@ -41,19 +40,13 @@ def assert_challengers_are_a_full_scans(ladder, tally, level, slack):
 def test_any_changes_in_any_order(arms, levels, fewest, counts, seed):
     generator = np.random.default_rng(seed)
     tally, ladder = new_tally(arms), new_ladder(arms)
-    tally.issued[:], standings = fewest, new_standings(arms)
+    tally.issued[:] = fewest
     for _ in range(40):
         changed = generator.choice(arms, generator.integers(1, 5))
         tally.issued[changed] = fewest + generator.integers(0, counts, len(changed))
         tally.mean[changed] = generator.integers(0, levels, len(changed)) / levels
         for arm in changed:
             move(ladder, tally, int(arm))
-            refile(standings, tally, int(arm))
-
-        mean = tally.mean[changed[0]]
-        assert count_from(standings, tally, mean) == (tally.mean >= mean).sum()
-        order = [arm_at(standings, place) for place in range(arms)]
-        assert order == list(np.argsort(-tally.mean, kind="stable"))
         assert_challengers_are_a_full_scans(ladder, tally, level=1.0, slack=0.01)
 
 

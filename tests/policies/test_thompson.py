@@ -17,8 +17,7 @@ from shprr.core.cursor import new_cursor
 from shprr.core.ledger import new_tally
 from shprr.loading.names import parse_algorithm
 from shprr.policies import thompson
-from shprr.policies.support.posteriors import highest_draw, new_posteriors
-from shprr.policies.support.stretches import line_length, locate, new_lines, set_stretch
+from shprr.policies.support.sampler import highest_draw
 from shprr.simulation import simulate
 
 CHOICES = 60_000
@@ -33,6 +32,8 @@ TALLIES = {
     "narrow leader": ([20_000, 900, 200, 40, 12, 3], [12_000, 520, 110, 19, 4, 0]),
     "rare fractions": ([4000, 900, 500, 300, 250], [61.3, 9.25, 3.7, 0.4, 1e-9]),
     "near one": ([10**6, 10**6, 3 * 10**5, 2000], [10**6 - 3, 10**6 - 1.5, 3 * 10**5, 2000]),
+    "near zero": ([10**9, 10**9, 3 * 10**8, 10**8], [3, 1.5, 0.2, 0]),
+    "narrow rivals": ([10**8] * 6, 5 * 10**7 + np.arange(6) * 2500.25),
     "many arms": (_pulls, _spread.binomial(_pulls, _spread.beta(4, 8, 130))),
 }
 
@@ -60,10 +61,12 @@ def tally_of(observed, sums):
 
 
 @numba.njit
-def winners_at(posteriors, tally, thresholds, winners, heights):
+def winners_at(state, tally, high, low, winners, heights):
     for choice in range(len(winners)):
-        key = np.uint64(choice)
-        winners[choice], heights[choice] = highest_draw(posteriors, tally, thresholds, key)
+        thresholds = np.array([high, low])  # anew, since the low one sinks
+        winners[choice], heights[choice] = highest_draw(
+            state.race, state.posteriors, tally, thresholds
+        )
 
 
 def assert_same_odds(winners, naive):
@@ -74,13 +77,13 @@ def assert_same_odds(winners, naive):
     assert stats.chi2_contingency(table[:, table.any(axis=0)]).pvalue > RISK
 
 
-@pytest.mark.parametrize("too_high", [(0.1, 0.001), (0.9, 0.1), (0.95, 0.7), (0.01, 0.5)])
+@pytest.mark.parametrize("too_high", [(0.1, 0.001), (0.9, 0.1), (0.95, 0.7), (0.9999, 0.999)])
 def test_any_thresholds_give_the_naive_odds(algorithm, case, too_high):
     """`too_high` is the share of choices in which no draw passes each threshold."""
     counts, naive, naive_heights = case
-    tally, thresholds = tally_of(*counts), tuple(np.quantile(naive_heights, too_high))
+    tally, thresholds = tally_of(*counts), np.quantile(naive_heights, too_high)
     winners, heights = np.zeros(CHOICES, np.int64), np.zeros(CHOICES)
-    winners_at(new_posteriors(len(tally.total)), tally, thresholds, winners, heights)
+    winners_at(thompson.start(len(tally.total)), tally, *thresholds, winners, heights)
     assert_same_odds(winners, naive)
     assert stats.ks_2samp(heights, naive_heights, method="asymp").pvalue > RISK
 
@@ -129,7 +132,7 @@ def test_a_choice_takes_few_random_numbers_however_many_arms(algorithm):
     throws = []
     for _ in range(200):
         engine.ask(run, limits, np.zeros(pulls // 200, np.int64), 0)
-        throws.append(run.state.posteriors.dice.throws)
+        throws.append(run.state.race.dice.throws)
     assert np.mean(throws) < 2 * math.log(size)
 
 
@@ -151,13 +154,3 @@ def test_live_chooses_as_the_simulator_does(algorithm, problem, seed):
 def test_it_recommends_the_highest_posterior_mean_among_arms_with_a_reward():
     assert thompson.recommend(thompson.start(3), tally_of([1, 100, 500], [1, 80, 350])) == 1
     assert thompson.recommend(thompson.start(3), tally_of([0, 100, 100], [0, 1, 1.5])) == 2
-
-
-@pytest.mark.parametrize("size", [1, 2, 8, 9, 70])
-def test_each_point_of_the_line_lies_in_one_arms_stretch(size):
-    generator, lengths, [line] = np.random.default_rng(size), [0] * size, new_lines(1, size)
-    for arm in generator.integers(size, size=3 * size):
-        lengths[arm] = generator.integers(4)
-        set_stretch(line, arm, lengths[arm])
-    found = sorted(locate(line, point) for point in range(line_length(line)))
-    assert found == [(arm, n, ahead + 1) for arm, n in enumerate(lengths) for ahead in range(n)]

@@ -18,9 +18,10 @@ from shprr.core.contract import IntArray, Plan, Tally, least_pulled, pull, rando
 from shprr.core.kernel import kernel
 from shprr.policies.support.ladder import Ladder, leader, move, new_ladder
 from shprr.policies.support.posteriors import Posteriors, new_posteriors, update
+from shprr.policies.support.race import Race, new_race
 from shprr.policies.support.ratios import hardest_to_tell
 from shprr.policies.support.sampler import draw_arm, new_thresholds, posterior_best
-from shprr.policies.support.standings import Standings, arm_at, count_from, new_standings, refile
+from shprr.policies.support.standings import Standings, as_good_as, new_standings, refile
 
 RESUMES = True
 
@@ -30,12 +31,19 @@ LEADER_SHARE = 0.5  # beta
 class State(NamedTuple):
     thresholds: Any
     posteriors: Posteriors
+    race: Race
     standings: Standings
     ladder: Ladder
 
 
 def start(arms: int) -> State:
-    return State(new_thresholds(), new_posteriors(arms), new_standings(arms), new_ladder(arms))
+    return State(
+        new_thresholds(arms),
+        new_posteriors(arms),
+        new_race(arms),
+        new_standings(arms),
+        new_ladder(arms),
+    )
 
 
 @kernel
@@ -43,7 +51,7 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
     unpulled = least_pulled(tally, arms, 0)
     if unpulled:
         return pull(unpulled)
-    drawn = draw_arm(state.posteriors, tally, state.thresholds)
+    drawn = draw_arm(state.race, state.posteriors, tally, state.thresholds)
     arms[0] = drawn if random(tally, 1) < LEADER_SHARE else _challenger(state, tally, drawn)
     return pull(1)
 
@@ -62,8 +70,7 @@ def recommend(state: State, tally: Tally) -> int:
 
 @kernel
 def _challenger(state: State, tally: Tally, drawn: int) -> int:
-    free = count_from(state.standings, tally, tally.mean[drawn]) - 1
-    if free == 0:
-        return hardest_to_tell(state.ladder, tally, leader(state.ladder, tally), True)
-    arm = arm_at(state.standings, int(random(tally, 2) * free))
-    return arm_at(state.standings, free) if arm == drawn else arm
+    free = as_good_as(state.standings, tally, drawn, random(tally, 2))
+    if free >= 0:
+        return free
+    return hardest_to_tell(state.ladder, tally, leader(state.ladder, tally), True)

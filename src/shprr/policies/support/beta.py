@@ -1,85 +1,67 @@
-"""Drawing from one Beta distribution: all of it, or only its tail above a threshold.
-
-A draw x is given as its *height*, -ln(1 - x), which keeps the order and tells apart draws near 1.
-The height of Beta(a, b) has the density x^(a - 1) (1 - x)^b / B(a, b). Both a and b are 1 or more.
-"""
+"""One Beta distribution, whose a and b are both 1 or more: its draws and its normaliser."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from shprr.core.chance import uniform
-from shprr.core.kernel import kernel
+from shprr.core.kernel import index, kernel
+from shprr.policies.support.dice import normal, throw
 
-DICE = np.dtype([("key", np.uint64), ("throws", np.int64)])
-THRESHOLD = np.dtype([("height", np.float64), ("log", np.float64), ("odds_against", np.float64)])
+BETA = np.dtype([("a", np.float64), ("b", np.float64), ("log_normaliser", np.float64)])
 
-_LOG_4 = math.log(4)
+_WHOLE_LOG_GAMMAS = np.array([math.inf, *map(math.lgamma, range(1, 512))])
+_STIRLING_FROM = 16  # where four terms of the series are right to 1e-13
+_LOG_ROOT_2_PI = math.log(2 * math.pi) / 2
+
+
+def uniform_betas(count: int) -> Any:
+    betas = np.zeros(count, (np.record, BETA))
+    betas["a"] = betas["b"] = 1
+    return betas
 
 
 @kernel
-def throw(dice: Any) -> float:
-    """The next number of a DICE record, from 2^-53 to 1 - 2^-53."""
-    dice.throws += 1
-    return max(uniform(dice.key, dice.throws), 2.0**-53)
+def set_shape(beta: Any, a: float, b: float) -> bool:
+    """Whether that changes the BETA record."""
+    if a == beta.a and b == beta.b:
+        return False
+    beta.a, beta.b, beta.log_normaliser = a, b, _log_gamma(a) + _log_gamma(b) - _log_gamma(a + b)
+    return True
 
 
 @kernel
-def draw(dice: Any, a: float, b: float) -> float:
-    """By rejection from a log-logistic distribution of the odds (Cheng's method)."""
-    spread = 1.0 if min(a, b) == 1 else math.sqrt((a + b - 2) / (a * (b - 1) + b * (a - 1)))
+def draw_odds(dice: Any, beta: Any, least_against: float) -> float:
+    """x / (1 - x) of a draw x, given that the odds against it are `least_against` or more."""
     while True:
-        first, second = throw(dice), throw(dice)
-        shift = spread * math.log(first / (1 - first))
-        weight = a * math.exp(shift)
-        fit = (a + b) * math.log((a + b) / (b + weight)) + (a + 1 / spread) * shift - _LOG_4
-        if fit >= math.log(first * first * second):
-            return math.log1p(weight / b)
+        odds = _gamma(dice, beta.a) / _gamma(dice, beta.b)
+        if odds * least_against <= 1:
+            return odds
 
 
 @kernel
-def log_beta(a: float, b: float) -> float:
-    return math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+def _gamma(dice: Any, shape: float) -> float:
+    """By Marsaglia and Tsang's rejection from a cubed normal draw."""
+    centre = shape - 1 / 3
+    spread = 1 / math.sqrt(9 * centre)
+    while True:
+        z = normal(dice)
+        root, chance = 1 + spread * z, throw(dice)
+        cube = root * root * root
+        # At most z^4 / (108 centre min(root, 1)) are rejected, which mostly spares the logarithms.
+        if z * z * z * z < chance * 108 * centre * min(root, 1.0) or (
+            root > 0 and math.log(1 - chance) < z * z / 2 + centre * (1 - cube + math.log(cube))
+        ):
+            return centre * cube
 
 
 @kernel
-def set_threshold(threshold: Any, height: float) -> None:
-    value = -math.expm1(-height)
-    threshold.height, threshold.log = height, math.log(value)
-    threshold.odds_against = math.exp(-height) / value
-
-
-@kernel
-def tail_bound(threshold: Any, a: float, b: float, log_normaliser: float) -> float:
-    """The mass of an exponential curve that covers the density above a THRESHOLD."""
-    density = math.exp((a - 1) * threshold.log - b * threshold.height - log_normaliser)
-    return density / decay(threshold, a, b)
-
-
-@kernel
-def draw_tail(dice: Any, threshold: Any, a: float, b: float, to_beat: float) -> float:
-    """A draw from that curve, if it is over `to_beat` and falls under the density; else 0.
-
-    Made with probability `tail_bound`, it gives each height as often as the Beta itself does.
-    """
-    rate = decay(threshold, a, b)
-    excess = -math.log(throw(dice)) / rate
-    height = float(threshold.height + excess)
-    if height <= to_beat:
-        return 0.0
-    # The log density bends most at the threshold, which settles most draws with no logarithm.
-    chance, slope = throw(dice), b - rate
-    if chance <= 1 - slope * (1 + threshold.odds_against) * excess * excess / 2:
-        return height
-    fit = (a - 1) * (math.log(1 - math.exp(-height)) - threshold.log) - slope * excess
-    return height if fit >= math.log(chance) else 0.0
-
-
-@kernel
-def decay(threshold: Any, a: float, b: float) -> float:
-    """The rate of that curve, which exists only if this is positive.
-
-    The log density falls at least this fast, since (a - 1) ln x is concave in the height.
-    """
-    return float(b - (a - 1) * threshold.odds_against)
+def _log_gamma(x: float) -> float:
+    """`math.lgamma`, which is slow, with two short cuts."""
+    if x < len(_WHOLE_LOG_GAMMAS) and x == int(x):
+        return float(_WHOLE_LOG_GAMMAS[index(int(x))])
+    if x < _STIRLING_FROM:
+        return math.lgamma(x)
+    y = 1 / (x * x)
+    series = (1 / 12 - y * (1 / 360 - y * (1 / 1260 - y * (1 / 1680)))) / x
+    return (x - 0.5) * math.log(x) - x + _LOG_ROOT_2_PI + series

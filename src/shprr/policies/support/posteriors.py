@@ -1,59 +1,39 @@
-"""The highest of one draw from each arm's Beta posterior, without drawing from most of them.
+"""Each arm's Beta posterior, and for each of two thresholds its stretch of a line.
 
-Only draws above a threshold matter, as long as there is one. Each arm has a bound q on its chance
-of such a draw, and a stretch of a line, of length -ln(1 - q). A Poisson process on that line hits
-each arm independently with probability q. A high threshold has few hits but often no draw above
-it, so a low one follows it, and then a pass over all arms. The result has the same distribution
-for all thresholds, which decide only the cost.
-
-Everything here is a function of the tally and the thresholds, to the last bit.
+An arm whose draw may well pass a threshold is *loose*: it has no stretch, and is on a list instead.
+All of this is a function of the tally and the thresholds, to the last bit.
 """
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from shprr.core.contract import TICKS, FloatArray, IntArray, Tally
 from shprr.core.kernel import index, kernel
-from shprr.core.records import record
-from shprr.policies.support.beta import (
-    DICE,
-    THRESHOLD,
-    decay,
-    draw,
-    draw_tail,
-    log_beta,
-    set_threshold,
-    tail_bound,
-    throw,
-)
-from shprr.policies.support.stretches import line_length, locate, new_lines, set_stretch
+from shprr.policies.support.beta import set_shape, uniform_betas
+from shprr.policies.support.stretches import add_up, leaf, new_lines, set_stretch
+from shprr.policies.support.tails import LOOSE, Threshold, stretch, threshold_at
 
-_UNIT = 2**34  # lengths are whole numbers of this many to 1: sums are exact, and fit for MAX_ARMS
-_SMALL = 0.01  # under this, four terms of the logarithm's series are right to a unit
-_LOOSE = 0.8  # an arm with a higher bound gets a plain draw every time
-_CERTAIN = 37 * _UNIT  # its stretch: no step is longer than -ln(2^-53)
-_PODIUM = 12
-_LEVELS = 2
-_NO_CEILING = 1e300
+LEVELS = 2
+UNIT = 2**39  # lengths are whole numbers of this many to 1: sums are exact, and fit for MAX_ARMS
 
 
 class Posteriors(NamedTuple):
-    log_normaliser: FloatArray  # by arm; NaN until it is needed
-    lines: IntArray  # by threshold
-    thresholds: Any  # THRESHOLD records, each with height 0 until its line is built
-    dice: Any
-    podium: FloatArray  # rising
+    betas: Any  # by arm
+    # By level:
+    thresholds: FloatArray  # a Threshold, all 0 until its line is built
+    lines: IntArray
+    loose: IntArray  # rising
+    loose_count: IntArray
 
 
 def new_posteriors(arms: int) -> Posteriors:
     return Posteriors(
-        log_normaliser=np.full(arms, np.nan),
-        lines=new_lines(_LEVELS, arms),
-        thresholds=np.zeros(_LEVELS, (np.record, THRESHOLD)),
-        dice=record(DICE),
-        podium=np.zeros(min(arms, _PODIUM)),
+        betas=uniform_betas(arms),
+        thresholds=np.zeros((LEVELS, 3)),
+        lines=new_lines(LEVELS, arms),
+        loose=np.zeros((LEVELS, arms), np.int64),
+        loose_count=np.zeros(LEVELS, np.int64),
     )
 
 
@@ -65,93 +45,60 @@ def shape(tally: Tally, arm: int) -> tuple[float, float]:
 
 
 @kernel
+def threshold_of(posteriors: Posteriors, level: int) -> Threshold:
+    thresholds = posteriors.thresholds
+    return Threshold(thresholds[level, 0], thresholds[level, 1], thresholds[level, 2])
+
+
+@kernel
 def update(posteriors: Posteriors, tally: Tally, arm: int) -> None:
-    """Bring an arm's stretches in line with its tallies."""
-    posteriors.log_normaliser[arm] = math.nan
-    for level in range(_LEVELS):
-        if posteriors.thresholds[level].height:
-            _stretch(posteriors, tally, level, arm)
+    """Bring an arm in line with its tallies."""
+    if not set_shape(posteriors.betas[arm], *shape(tally, arm)):
+        return
+    for level in range(LEVELS):
+        threshold, line = threshold_of(posteriors, level), posteriors.lines[level]
+        if threshold.height:
+            length = stretch(threshold, posteriors.betas[arm])
+            if length == LOOSE or line[leaf(line, arm)] == 0:
+                _relist(posteriors, level, arm, length == LOOSE)
+            set_stretch(line, arm, _in_units(length))
 
 
 @kernel
-def highest_draw(
-    posteriors: Posteriors, tally: Tally, thresholds: tuple[float, float], key: np.uint64
-) -> tuple[int, float]:
-    """The arm with the highest draw, and that draw. It and the thresholds are heights, over 0.
-
-    If it is above neither threshold, `podium` is left holding the highest few draws.
-    """
-    posteriors.dice.key, posteriors.dice.throws = key, 0
-    ceiling = _NO_CEILING
-    for level in range(_LEVELS):
-        if thresholds[level] >= ceiling:
-            continue
-        if posteriors.thresholds[level].height != thresholds[level]:
-            set_threshold(posteriors.thresholds[level], thresholds[level])
-            for arm in range(len(tally.total)):
-                _stretch(posteriors, tally, level, arm)
-        winner, highest = _highest_above(posteriors, tally, level, ceiling)
-        if winner >= 0:
-            return winner, highest
-        ceiling = thresholds[level]
-    return _highest_below(posteriors, tally, ceiling)
+def set_threshold(posteriors: Posteriors, tally: Tally, level: int, height: float) -> None:
+    """A new height costs a pass over all arms."""
+    kept, line, arms = posteriors.thresholds[level], posteriors.lines[level], len(tally.total)
+    if kept[0] == height:
+        return
+    for arm in range(0 if kept[0] else arms):  # after a load, `update` has not seen them all
+        set_shape(posteriors.betas[arm], *shape(tally, arm))
+    kept[0], kept[1], kept[2] = threshold = threshold_at(height)
+    lengths, count = line[leaf(line, 0) :], 0
+    for arm in range(arms):
+        length = stretch(threshold, posteriors.betas[arm])
+        lengths[arm] = -1 if length == LOOSE else _in_units(length)
+    for arm in range(arms):  # apart, so that the loop above is vector code
+        if lengths[arm] < 0:
+            lengths[arm], posteriors.loose[level, count] = 0, arm
+            count += 1
+    posteriors.loose_count[level] = count
+    add_up(line)
 
 
 @kernel
-def _highest_above(
-    posteriors: Posteriors, tally: Tally, level: int, ceiling: float
-) -> tuple[int, float]:
-    """The best draw above a threshold and its arm, or -1, given that none is above the ceiling."""
-    dice, line, threshold = posteriors.dice, posteriors.lines[level], posteriors.thresholds[level]
-    winner, highest, point = -1, threshold.height, _step(dice)
-    while point < line_length(line):
-        arm, length, ahead = locate(line, point)
-        point += ahead + _step(dice)
-        a, b = shape(tally, index(arm))
-        height = math.inf if length == _CERTAIN else draw_tail(dice, threshold, a, b, highest)
-        while height > ceiling:
-            height = draw(dice, a, b)
-        if height > highest:
-            winner, highest = arm, height
-    return winner, highest
+def _relist(posteriors: Posteriors, level: int, arm: int, is_loose: bool) -> None:
+    loose, count = posteriors.loose[level], 0
+    for other in loose[: posteriors.loose_count[level]]:
+        loose[index(count)] = other
+        count += other != arm
+    posteriors.loose_count[level] = count + is_loose
+    if is_loose:
+        while count and loose[index(count - 1)] > arm:
+            loose[index(count)] = loose[index(count - 1)]
+            count -= 1
+        loose[index(count)] = arm
 
 
 @kernel
-def _highest_below(posteriors: Posteriors, tally: Tally, threshold: float) -> tuple[int, float]:
-    """Draw from every arm, given that none is above the threshold."""
-    winner, podium = 0, posteriors.podium
-    for place in range(len(podium)):
-        podium[place] = 0.0
-    for arm in range(len(tally.total)):
-        a, b = shape(tally, arm)
-        height = math.inf
-        while height > threshold:
-            height = draw(posteriors.dice, a, b)
-        if height > podium[-1]:
-            winner = arm
-        for place in range(len(podium)):
-            if height <= podium[place]:
-                break
-            podium[max(place - 1, 0)], podium[place] = podium[place], height
-    return winner, podium[-1]
-
-
-@kernel
-def _step(dice: Any) -> int:
-    """The distance to the Poisson process's next point."""
-    return int(-math.log(throw(dice)) * _UNIT)
-
-
-@kernel
-def _stretch(posteriors: Posteriors, tally: Tally, level: int, arm: int) -> None:
-    threshold, bound = posteriors.thresholds[level], 1.0
-    a, b = shape(tally, arm)
-    if decay(threshold, a, b) > 0:
-        if math.isnan(posteriors.log_normaliser[arm]):
-            posteriors.log_normaliser[arm] = log_beta(a, b)
-        bound = tail_bound(threshold, a, b, posteriors.log_normaliser[arm])
-    if bound < _SMALL:
-        length = int(0.5 + bound * (1 + bound * (1 / 2 + bound * (1 / 3 + bound / 4))) * _UNIT)
-    else:
-        length = _CERTAIN if bound > _LOOSE else int(0.5 - math.log(1 - bound) * _UNIT)
-    set_stretch(posteriors.lines[level], arm, length)
+def _in_units(length: float) -> int:
+    return int(0.5 + max(length, 0.0) * UNIT)

@@ -1,8 +1,10 @@
 """Thompson sampling's choice of an arm, with thresholds that follow the winning draws.
 
-The thresholds decide a choice's cost and which random numbers it uses, but not its odds.
+A high threshold is cheap but may have no draw above it. A low one then follows, and sinks until it
+has one. Thresholds decide a choice's cost and which random numbers it uses, but not its odds.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,57 +13,68 @@ from shprr.core.chance import hashed
 from shprr.core.contract import Tally, stream_key
 from shprr.core.kernel import index, kernel
 from shprr.core.records import record
-from shprr.policies.support.posteriors import Posteriors, highest_draw, shape
+from shprr.policies.support.posteriors import LEVELS, Posteriors, set_threshold, shape, threshold_of
+from shprr.policies.support.race import Race, highest_above
+from shprr.policies.support.tails import Threshold
 
-_OUT_OF_REACH = 100.0  # a height that no draw has
-_RECENT, _GROUP = 32, 16
+_RECENT = 32
+# New thresholds cost a pass over all arms, so they wait for this many throws of the dice.
+_THROWS_AN_ARM, _MORE_THROWS = 3, 2000
 
 THRESHOLDS = np.dtype(
     [
-        ("high", np.float64),  # under about 15 of 16 winning draws
-        ("low", np.float64),  # a dozen draws down in the last pass over all arms
-        ("misses", np.int64),  # of the high one
+        ("heights", np.float64, LEVELS),  # the high one and the low one
+        ("throws", np.int64),  # since they were set
         ("recent", np.float64, _RECENT),  # winning draws
     ]
 )
 
 
-def new_thresholds() -> Any:
+def new_thresholds(arms: int) -> Any:
+    """They suit the prior, under which the winning draw is about ln(arms)."""
     thresholds = record(THRESHOLDS)
-    thresholds.high = thresholds.low = thresholds.recent = _OUT_OF_REACH
+    thresholds.heights, thresholds.recent = np.log1p([arms / 2, arms / 8]), math.log1p(arms)
     return thresholds
 
 
 @kernel
-def draw_arm(posteriors: Posteriors, tally: Tally, thresholds: Any) -> int:
-    pulls, arms = tally.ledger.pulls, len(tally.total)
-    key = hashed(stream_key(tally, 0), pulls)
-    arm, height = highest_draw(posteriors, tally, (thresholds.high, thresholds.low), key)
+def draw_arm(race: Race, posteriors: Posteriors, tally: Tally, thresholds: Any) -> int:
+    pulls, dice = tally.ledger.pulls, race.dice
+    dice.key, dice.throws = hashed(stream_key(tally, 0), pulls), 0
+    arm, height = highest_draw(race, posteriors, tally, thresholds.heights)
     thresholds.recent[index(pulls) % _RECENT] = height
-    if height <= thresholds.high:
-        thresholds.misses += 1
-        if height <= thresholds.low:
-            thresholds.low = posteriors.podium[0]
-    # A new threshold costs a pass over all arms. Misses show one that is too high, and in case
-    # one is too low, both lapse each time that the pulls double.
-    lapses = pulls > arms and pulls & (pulls - 1) == 0
-    if lapses:
-        thresholds.low = _OUT_OF_REACH
-    if lapses or thresholds.misses > max(arms // 6, _RECENT):
-        thresholds.high, thresholds.misses = _mean_of_lowest(thresholds), 0
+    thresholds.throws += dice.throws
+    if thresholds.throws > _THROWS_AN_ARM * len(tally.total) + _MORE_THROWS:
+        _follow(thresholds)
     return index(arm)
 
 
 @kernel
-def _mean_of_lowest(thresholds: Any) -> float:
-    """Of the lowest in each group of recent winning draws."""
-    total = 0.0
-    for first in range(0, _RECENT, _GROUP):
-        lowest = _OUT_OF_REACH
-        for position in range(first, first + _GROUP):
-            lowest = min(lowest, thresholds.recent[position])
-        total += lowest
-    return total * _GROUP / _RECENT
+def highest_draw(
+    race: Race, posteriors: Posteriors, tally: Tally, heights: Any
+) -> tuple[int, float]:
+    """The arm with the highest draw, and that draw. The two `heights` are falling and over 0."""
+    level, ceiling = 0, Threshold(math.inf, 0.0, 0.0)
+    while True:
+        set_threshold(posteriors, tally, level, heights[level])
+        arm, height = highest_above(race, posteriors, level, ceiling)
+        if arm >= 0:
+            return arm, height
+        ceiling = threshold_of(posteriors, level)
+        if level:
+            heights[1] *= heights[1] / heights[0]
+        level = index(level + (level + 1 < LEVELS))
+
+
+@kernel
+def _follow(thresholds: Any) -> None:
+    """Put the high one under about 15 of 16 winning draws, and the low one as far again."""
+    even, odd, total = math.inf, math.inf, 0.0
+    for height in thresholds.recent:
+        even, odd, total = odd, min(even, height), total + height
+    high = (even + odd) / 2
+    thresholds.heights[0], thresholds.throws = high, 0
+    thresholds.heights[1] = high * min(high * _RECENT / total, 1 - 1e-9) ** 0.7
 
 
 @kernel

@@ -1,7 +1,7 @@
-"""Stretches of a line, one for each arm, in a tree that finds the arm at a point.
+"""Stretches of a line, one for each arm, in a tree that finds the arms at some points.
 
-Node n has the children 8n + 1 to 8n + 8, and its row says where each of them ends. The arms are
-the children of the last rows. Eight to a node make a cache line, and a search has few steps.
+Node n has the children 2n and 2n + 1, and holds the length of the first. The root is node 1, and
+node 0 holds its length. The arms begin the second half, and hold their own.
 """
 
 import numpy as np
@@ -9,39 +9,54 @@ import numpy as np
 from shprr.core.contract import IntArray
 from shprr.core.kernel import index, kernel
 
-_WIDTH = 8
+POINTS = 4  # that `locate` takes
 
 
 def new_lines(lines: int, arms: int) -> IntArray:
-    return np.zeros((lines, max(1, -(-(arms - 1) // (_WIDTH - 1))), _WIDTH), np.int64)
+    return np.zeros((lines, 2 << (arms - 1).bit_length()), np.int64)
 
 
 @kernel
-def line_length(ends: IntArray) -> int:
-    return int(ends[0, _WIDTH - 1])
+def line_length(line: IntArray) -> int:
+    return int(line[0])
 
 
 @kernel
-def locate(ends: IntArray, point: int) -> tuple[int, int, int]:
-    """The arm at a point of the line, the length of its stretch, and how much of it lies ahead."""
-    node = length = 0
-    while node < len(ends):
-        child = begin = 0
-        for each in range(_WIDTH - 1):
-            end = ends[index(node), each]
-            child, begin = child + (end <= point), end if end <= point else begin
-        length, point = ends[index(node), index(child)] - begin, point - begin
-        node = _WIDTH * node + 1 + child
-    return node - len(ends), length, length - point
+def leaf(line: IntArray, arm: int) -> int:
+    """The node that holds the arm's length. After writing there, call `add_up`."""
+    return index(len(line) >> 1) + index(arm)
 
 
 @kernel
-def set_stretch(ends: IntArray, arm: int, length: int) -> None:
-    node, child = divmod(index(len(ends) + arm - 1), _WIDTH)
-    change = length - ends[node, child] + (ends[node, child - 1] if child else 0)
-    while change:
-        for each in range(_WIDTH):
-            ends[index(node), each] += change * (each >= child)
-        if node == 0:
-            break
-        node, child = divmod(index(node - 1), _WIDTH)
+def add_up(line: IntArray) -> None:
+    for node in range(leaf(line, 0) - 1, 0, -1):
+        line[index(node)] = line[2 * index(node)] + line[2 * index(node) + 1]
+    for node in range(leaf(line, 0)):
+        line[node] = line[max(2 * node, 1)]
+
+
+@kernel
+def set_stretch(line: IntArray, arm: int, length: int) -> None:
+    node = leaf(line, arm)
+    change, line[node] = length - line[node], length
+    line[0] += change
+    while node > 1:
+        line[node >> 1] += 0 if node & 1 else change
+        node >>= 1
+
+
+@kernel
+def locate(line: IntArray, points: IntArray) -> None:
+    """Replace each point by its arm. Side by side, four searches take little longer than one."""
+    p, q, r, s = (1, points[0]), (1, points[1]), (1, points[2]), (1, points[3])
+    zero = leaf(line, 0)
+    while p[0] < zero:
+        p, q, r, s = _down(line, *p), _down(line, *q), _down(line, *r), _down(line, *s)
+    points[0], points[1], points[2], points[3] = p[0] - zero, q[0] - zero, r[0] - zero, s[0] - zero
+
+
+@kernel
+def _down(line: IntArray, node: int, point: int) -> tuple[int, int]:
+    """The child that holds a point, and the point within it. It has no branch to miss."""
+    first, place = np.uint64(line[np.uint64(node)]), np.uint64(point)
+    return 2 * node + int(place >= first), int(np.int64(min(place, place - first)))
