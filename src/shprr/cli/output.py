@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,29 +43,36 @@ def show(frame: "pd.DataFrame", format: Format, *, ranked: bool = False) -> None
 
         write_csv(frame, sys.stdout)
         return
-    records = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    cells = frame.astype(object).where(frame.notna(), None)
     if format is Format.JSON:
-        print(json.dumps(records, indent=2))
+        print(json.dumps(cells.to_dict("records"), indent=2))
         return
+    # Rich's own table takes a second for 4,000 rows.
+    columns = (_aligned(name, cells[name], frame[name].dtype.kind in "iuf") for name in frame)
+    heading, *rows = map("  ".join, zip(*columns, strict=True))
+    rule = "─" if sys.stdout.encoding.lower().startswith("utf") else "-"
+    print(heading, rule * len(heading), *rows, sep="\n")
 
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in frame:
-        table.add_column(name, justify="right" if frame[name].dtype.kind in "iuf" else "left")
-    for record in records:
-        table.add_row(*map(_cell, record.values()))
-    # Rich would cut digits off to fit a narrow terminal, and read [red] in a name as a style.
-    Console(width=10_000, markup=False, emoji=False, highlight=False).print(table)
+def _aligned(name: str, values: Iterable[Any], right: bool) -> list[str]:
+    from rich.cells import cell_len
+
+    texts = [name, *map(_cell, values)]
+    lengths = list(map(len if right else cell_len, texts))
+    width = max(lengths)
+    pads = (" " * (width - length) for length in lengths)
+    return [pad + text if right else text + pad for pad, text in zip(pads, texts, strict=True)]
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     if isinstance(value, str):
-        return "".join(each if each.isprintable() else repr(each)[1:-1] for each in value)
+        return (
+            value
+            if value.isprintable()
+            else "".join(each if each.isprintable() else repr(each)[1:-1] for each in value)
+        )
     return "" if value is None else f"{value:,}"
 
 
