@@ -106,13 +106,17 @@ def split(frame: pd.DataFrame, keys: Sequence[str]) -> Iterator[tuple[SettingRow
 
 def rows_of(frame: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
     """The rows with these values. Numbers match to the digits that a CSV keeps."""
-    keep = np.ones(len(frame), bool)
+    return frame[matching(frame, len(frame), wanted)]
+
+
+def matching(columns: Mapping[str, Any], rows: int, wanted: Mapping[str, Any]) -> Any:
+    keep = np.ones(rows, bool)
     for name, value in wanted.items():
         if isinstance(value, str):
-            keep &= frame[name].to_numpy() == value
+            keep &= np.asarray(columns[name]) == value
         else:
-            keep &= np.isclose(frame[name].to_numpy(float), value, 1e-9, 0, equal_nan=True)
-    return frame[keep]
+            keep &= np.isclose(np.asarray(columns[name], float), value, 1e-9, 0, equal_nan=True)
+    return keep
 
 
 def runs_writer(path: Path, schema: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,7 +16,7 @@ from shprr.sources.environments import identity
 from shprr.sources.manifest import Source
 from shprr.statistics.combine import stack
 from shprr.statistics.intervals import t_quantile
-from shprr.tables import SETTING, USUAL, ExperimentTables, rows_of, with_usual
+from shprr.tables import SETTING, USUAL, ExperimentTables, matching, with_usual
 
 
 class NotRunError(LookupError):
@@ -94,11 +96,20 @@ class Evidence:
                 return Difference(sign * test.difference, error, count)
         raise _missing(setting, f"{algorithm_label(algorithm)} against {algorithm_label(rival)}")
 
+    @cached_property
+    def _tables(self) -> dict[str, tuple[dict[str, Any], list[Any]]]:
+        """By column and by row, out of pandas, which is slow at hundreds of small searches."""
+        frames = {"summary": with_usual(self.summary), "tests": with_usual(self.tests)}
+        return {
+            table: ({name: frame[name].to_numpy() for name in frame}, list(frame.itertuples()))
+            for table, frame in frames.items()
+        }
+
     def _rows(self, table: str, wanted: Mapping[str, Any]) -> list[Any]:
         key = f"{table} {wanted}"
         if key not in self._found:
-            rows = rows_of(with_usual(getattr(self, table)), wanted)
-            self._found[key] = list(rows.itertuples())
+            columns, rows = self._tables[table]
+            self._found[key] = list(compress(rows, matching(columns, len(rows), wanted)))
         return self._found[key]
 
 

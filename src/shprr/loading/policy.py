@@ -68,7 +68,7 @@ class Policy:
     def slug(self) -> str:
         return slug_of(self.name)
 
-    @property
+    @cached_property
     def is_built_in(self) -> bool:
         return self.path.parent == BUILT_IN
 

@@ -47,7 +47,8 @@ def _write_runs(folders: list[Path], path: Path) -> None:
             for batch in file.iter_batches(BATCH_ROWS):
                 is_new = np.zeros(len(batch), bool)
                 keys = [name for name in CELL if name in batch.schema.names]
-                for cell, runs in split(batch.select([*keys, "seed"]).to_pandas(), CELL):
+                frame = batch.select([*keys, "seed"]).to_pandas(strings_to_categorical=True)
+                for cell, runs in split(frame, CELL):
                     key, seeds = tuple(map(str, cell.values())), runs["seed"].to_numpy()
                     is_new[runs.index] = seeds > earlier.get(key, -1)
                     last_seed[key] = max(last_seed.get(key, -1), seeds.max())

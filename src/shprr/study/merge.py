@@ -87,12 +87,13 @@ def _find(cells: Sequence[Cell], shards: Sequence[Path]) -> dict[Cell, Places]:
 
 def _gather(cell: Cell, places: Places, seeds: range, instances: int) -> NDArray[np.void]:
     """The cell's runs in order, if each of the `seeds` has exactly one on each instance."""
-    pieces = [read_runs(path, position) for path, position in places]
-    found, times = np.unique([s for piece in pieces for s in piece["seed"]], return_counts=True)
+    runs = in_order(np.concatenate([read_runs(path, position) for path, position in places]))
+    found, times = np.unique(runs["seed"], return_counts=True)
+    wanted = np.arange(seeds.start, seeds.stop)
     faults = {
-        "missing": np.setdiff1d(seeds, found[times >= instances]),
+        "missing": np.setdiff1d(wanted, found[times >= instances], assume_unique=True),
         "duplicate": found[times > instances],
-        "foreign": np.setdiff1d(found, seeds),
+        "foreign": np.setdiff1d(found, wanted, assume_unique=True),
     }
     named = [f"{len(bad)} {kind} (first: {bad[0]})" for kind, bad in faults.items() if len(bad)]
     if named:
@@ -100,7 +101,7 @@ def _gather(cell: Cell, places: Places, seeds: range, instances: int) -> NDArray
             f"Seeds of the cell {cell.keys()}: {', '.join(named)}. Delete the shards of "
             f"{cell.algorithm} in {cell.environment} under results/shards/ and run again."
         )
-    return in_order(np.concatenate(pieces))
+    return runs
 
 
 def _unused_columns(cells: Sequence[Cell], arms: Mapping[str, AnyArms]) -> set[str]:
