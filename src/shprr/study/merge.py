@@ -87,8 +87,9 @@ def _find(cells: Sequence[Cell], shards: Sequence[Path]) -> dict[Cell, Places]:
 
 def _gather(cell: Cell, places: Places, seeds: range, instances: int) -> NDArray[np.void]:
     """The cell's runs in order, if each of the `seeds` has exactly one on each instance."""
-    runs = in_order(np.concatenate([read_runs(path, position) for path, position in places]))
-    found, times = np.unique(runs["seed"], return_counts=True)
+    pieces = [read_runs(path, position) for path, position in places]
+    listed = np.concatenate([np.zeros(0, np.int64), *(piece["seed"] for piece in pieces)])
+    found, times = np.unique(listed, return_counts=True)
     wanted = np.arange(seeds.start, seeds.stop)
     faults = {
         "missing": np.setdiff1d(wanted, found[times >= instances], assume_unique=True),
@@ -101,7 +102,7 @@ def _gather(cell: Cell, places: Places, seeds: range, instances: int) -> NDArray
             f"Seeds of the cell {cell.keys()}: {', '.join(named)}. Delete the shards of "
             f"{cell.algorithm} in {cell.environment} under results/shards/ and run again."
         )
-    return runs
+    return in_order(np.concatenate(pieces))
 
 
 def _unused_columns(cells: Sequence[Cell], arms: Mapping[str, AnyArms]) -> set[str]:
