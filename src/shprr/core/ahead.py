@@ -108,18 +108,22 @@ def pull_one_arm(
     ceiling = min(place.regret_limit, limits.regret_budget) - limits.margin
     row, regret, peak = index(world.row[arm]), ledger.regret, world.run.peak_regret
     counter, salt = counter_and_salt(world, arm, tally.issued[arm])
-    made = total = squares = up_to_baseline = 0
+    made = wins = 0
+    sums = Sums(0, 0, 0, 0)
     while made < pulls and regret <= ceiling:
-        paid = sums_of(limits, 1, 1, payment(world, varied, row, counter, salt))
-        total, squares = total + paid.total, squares + paid.squares
-        up_to_baseline, regret = (
-            up_to_baseline + paid.up_to_baseline,
-            regret + limits.baseline - paid.total,
-        )
-        made, counter, peak = made + 1, np.uint32(counter + STEP), max(peak, regret)
+        made += 1
+        if varied is not None:
+            paid = sums_of(limits, 1, 1, payment(world, varied, row, counter, salt))
+            total, squares = sums.total + paid.total, sums.squares + paid.squares
+            sums = Sums(made, total, squares, sums.up_to_baseline + paid.up_to_baseline)
+        else:  # counting takes no branch on chance
+            wins += pays(counter, salt, world.threshold[row])
+            sums = sums_of(limits, made, wins, world.value[row])
+        regret = ledger.regret + made * limits.baseline - sums.total
+        counter, peak = np.uint32(counter + STEP), max(peak, regret)
     world.run.peak_regret, place.idle_plans = peak, 0
     charge(tally, limits, arm, made)
-    settle(tally, arm, Sums(made, total, squares, up_to_baseline))
+    settle(tally, arm, sums)
     return arm
 
 
