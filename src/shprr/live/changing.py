@@ -44,7 +44,7 @@ def add(replica: Replica, arms: list[str]) -> None:
 def change(replica: Replica, algorithm: Algorithm | None, given: dict[str, Any]) -> None:
     """`given` has new settings, with the incumbent by name."""
     if algorithm:
-        replica.runner_of(algorithm, replica.settings, replica.rows)  # compiles before the lock
+        replica.runner_of(algorithm, replica.settings, replica.rows).warm_up()  # before the lock
     with replica.writing() as books:
         old, shown = books.settings, dict(given)
         if "incumbent" in given:

@@ -16,11 +16,13 @@ from shprr.live.history import REMAINDER
 from shprr.live.reports import INCUMBENT, Allocation, Receipt
 from shprr.live.results import LOST, USE_CORRECT, RefusedError, number_of, spelled
 from shprr.live.store import Store
-from shprr.live.totals import Totals
 
 # An arm's visitors, the total of their rewards and perhaps the sum of their squares; or LOST.
 Told = Sequence[float] | str
+# One row of the totals. NumPy would be slow on each alone.
+Account = dict[str, Any]
 
+_EMPTY: Account = dict.fromkeys(totals.TOTAL.names or (), 0)
 _AT_ONCE = 1_000_000  # pulls, which bounds the memory
 _HELD_OUT = 4  # one visitor in so many, once the verdict rests on the remainder's results
 _DEVIATIONS = 3  # by which chance may send the arms more visitors than their counts
@@ -51,8 +53,8 @@ def tell(
     books: Books, told: Iterable[tuple[int, str, Told]], early: bool, correct: bool
 ) -> Receipt:
     rows = {name: row for row, name in enumerate(books.names)} | {INCUMBENT: REMAINDER}
-    stored = cache(partial(_by_row, books.file))
-    changes, seen, lost, skipped = [], set(), 0, 0
+    stored, span = cache(partial(_stored, books)), books.settings.reward_range
+    changes, seen, skipped = [], set(), 0
     for position, (round, name, given) in enumerate(told):
         try:
             if name not in rows:
@@ -60,43 +62,43 @@ def tell(
             if (round, name) in seen:
                 raise InputError("is told twice. Add up its rows.")
             seen.add((round, name))
-            old = stored(round).get(rows[name])
-            if old is None:
-                if _checked(given, books.settings.reward_range)[0]:
+            accounts, baseline = stored(round)
+            if (old := accounts.get(rows[name])) is None:
+                if _checked(given, span)[0]:
                     raise InputError("was given no visitors in it. Is this another round's?")
             elif early and (old["counted"] or old["written_off"]):
                 skipped += 1
-            elif not _is_same(old, new := _told(books, old, given, early)):
-                changes.append(_replace(books, old, new, correct))
-                lost += bool(new["written_off"][0])
+            elif not _is_same(old, new := _told(old, given, span, baseline, early)):
+                _withdraw(books, old, correct)
+                changes.append((old, new))
         except InputError as error:
             message = f"{name!r:.80} in round {round!r:.20} {error} Nothing was recorded."
             raise RefusedError(message, position) from error
-    if changes:
-        books.post(*changes)
+    _post(books, changes)
+    lost = sum(bool(new["written_off"]) for _, new in changes)
     return Receipt(len(changes) - lost, lost, len(seen) - len(changes) - skipped, skipped)
 
 
 def close(books: Books, handed_out_by: float) -> int:
     """Give the lowest reward to the arms' visitors that are still open, and count them."""
-    closed, changes = 0, []
+    closed, changes, span = 0, [], books.settings.reward_range
     for round in _open_rounds(books.file, handed_out_by):
-        for row, old in _by_row(books.file, round).items():
+        accounts, baseline = _stored(books, round)
+        for row, old in accounts.items():
             # The remainder holds nothing up, and zeros that nobody told would flatter the arms.
             if row != REMAINDER and old["served"] > old["counted"] + old["written_off"]:
-                still_open = int(totals.open_in(old)[0])
-                total = old["told_total"][0] + still_open * books.settings.lowest_reward
-                new = _told(books, old, (old["served"][0], total), early=False)
-                changes += [new, totals.negated(old)]
+                still_open = old["served"] - old["told"] - old["written_off"]
+                given = old["served"], old["told_total"] + still_open * span.low
+                changes.append((old, _told(old, given, span, baseline, early=False)))
                 closed += still_open
-    if changes:
-        books.post(*changes)
+    _post(books, changes)
     return closed
 
 
 def _for_arms(books: Books, visitors: int) -> int:
     """The most of these visitors that the arms may have."""
-    limits, is_told = books.settings.limits, "1 FROM totals WHERE row < 0 AND counted > 0"
+    limits = books.settings.limits
+    is_told = f"1 FROM rounds CROSS JOIN totals USING (round) WHERE row = {REMAINDER} AND counted"
     if not _serves_incumbent(books) and books.file.one(is_told):
         visitors -= visitors // _HELD_OUT
     # A flag system splits by chance, so the budget must cover somewhat more than the counts.
@@ -110,35 +112,48 @@ def _serves_incumbent(books: Books) -> bool:
     return books.settings.incumbent is not None and books.settings.incumbent in books.runner.rows
 
 
-def _by_row(file: Store, round: int) -> dict[int, Totals]:
+def _stored(books: Books, round: int) -> tuple[dict[int, Account], int]:
+    """The round's accounts by row, and its baseline in ticks."""
     is_number = isinstance(round, int | np.integer) and 0 <= round < 2**31
-    found = rounds.find(file, int(round)) if is_number else None
+    found = rounds.find(books.file, int(round)) if is_number else None
     if not found or not found.by_counts:
         raise InputError("cannot be told, since `allocate` gave no such round.")
-    return {int(each["arm"][0]): each for each in file.totals(found.number).reshape(-1, 1)}
+    stored = books.file.totals(found.number).tolist()
+    accounts = (dict(zip(_EMPTY, each, strict=True)) for each in stored)
+    baseline = books.settings.reward_range.limits(found.baseline, 0, 0).baseline
+    return {each["arm"]: each for each in accounts}, baseline
+
+
+def _post(books: Books, changes: list[tuple[Account, Account]]) -> None:
+    """Each is an account as it was, and as it now stands."""
+    if changes:
+        olds, news = (
+            np.array([tuple(each.values()) for each in side], totals.TOTAL)
+            for side in zip(*changes, strict=True)
+        )
+        books.post(news, totals.negated(olds))
 
 
 def _allocation(file: Store, names: list[str], round: int) -> Allocation:
-    served = dict(file.totals(round)[["arm", "served"]].tolist())
+    served = dict(file.totals(round, ["served"])[["arm", "served"]].tolist())
     remainder = {INCUMBENT: served.pop(REMAINDER)}
     return Allocation(round, {names[row]: n for row, n in served.items()} | remainder, "ready")
 
 
 def _open_rounds(file: Store, handed_out_by: float) -> list[int]:
     query = (
-        "SELECT DISTINCT round FROM rounds JOIN totals USING (round) WHERE by_counts AND "
-        "time <= ? AND row >= 0 AND served > counted + written_off ORDER BY round"
+        "SELECT round FROM rounds WHERE by_counts AND time <= ? AND EXISTS (SELECT 1 FROM totals "
+        "WHERE round = rounds.round AND row >= 0 AND served > counted + written_off) ORDER BY round"
     )
     return [round for (round,) in file.execute(query, [handed_out_by])]
 
 
-def _told(books: Books, old: Totals, given: Any, early: bool) -> Totals:
+def _told(old: Account, given: Any, span: RewardRange, baseline: int, early: bool) -> Account:
     """The arm's totals for the round, as they now stand."""
-    new, span = totals.blank(old["round"], old["arm"]), books.settings.reward_range
-    baseline = int(rounds.baselines_of(books.file, books.settings, old["round"])[0])
+    new = _EMPTY | {"round": old["round"], "arm": old["arm"]}
     is_lost = isinstance(given, str) and given == LOST
     visitors, total, squares = (0, 0.0, 0.0) if is_lost else _checked(given, span)
-    new["served"] = max(visitors, old["served"][0]) if early or is_lost else visitors
+    new["served"] = max(visitors, old["served"]) if early or is_lost else visitors
     new["charge"] = new["served"] * baseline
     new["written_off"] = new["served"] * is_lost
     above_lowest = (total - visitors * span.low) / (span.high - span.low)
@@ -152,7 +167,7 @@ def _told(books: Books, old: Totals, given: Any, early: bool) -> Totals:
         if squares is not None:
             from_lowest = squares - span.low * (2 * total - visitors * span.low)
             rescaled = from_lowest / (span.high - span.low) ** 2
-            new["told_squares"] = np.clip(rescaled * TICKS, 0, ticks)
+            new["told_squares"] = min(max(int(rescaled * TICKS), 0), ticks)
         new["counted"], new["counted_ticks"] = visitors, ticks
         new["counted_squares"], new["total"] = new["told_squares"], total
         new["squares"], new["without_squares"] = squares or 0, visitors * (squares is None)
@@ -179,21 +194,20 @@ def _checked(given: Any, span: RewardRange) -> tuple[int, float, float | None]:
     return int(visitors), total, squares[0] if squares else None
 
 
-def _is_same(old: Totals, new: Totals) -> bool:
+def _is_same(old: Account, new: Account) -> bool:
     """After a correction, the stored amounts carry the rounding of a difference."""
-    pairs = zip(old[0].tolist(), new[0].tolist(), strict=True)
+    pairs = zip(old.values(), new.values(), strict=True)
     return all(a == b if isinstance(a, int) else math.isclose(a, b) for a, b in pairs)
 
 
-def _replace(books: Books, old: Totals, new: Totals, correct: bool) -> Totals:
-    was = old[0]
+def _withdraw(books: Books, was: Account, correct: bool) -> None:
+    """Keep totals that were final in the record of corrections."""
     if was["counted"] or was["written_off"]:
         if not correct:
             before = f"{was['counted']:,} visitors with the total {spelled(was['total'])}"
             raise InputError(
                 f"was told as {LOST if was['written_off'] else before}. {USE_CORRECT}."
             )
-        total = None if was["written_off"] else float(was["total"])
-        record = books.now, *was[["round", "arm"]].tolist(), int(was["counted"]), total
+        total = None if was["written_off"] else was["total"]
+        record = books.now, was["round"], was["arm"], was["counted"], total
         books.file.execute("INSERT INTO corrections VALUES (?, ?, ?, NULL, ?, ?)", record)
-    return totals.summed(new, totals.negated(old))

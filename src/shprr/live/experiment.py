@@ -33,7 +33,7 @@ from shprr.live.results import (
     numbers_of,
     split,
 )
-from shprr.live.runner import Runner, arm_order
+from shprr.live.runner import ASKING, Runner, arm_order
 from shprr.live.settings import Settings, checked_names, listed, new_tag, rows_named
 from shprr.live.settling import settle
 from shprr.live.standing import Standing
@@ -116,7 +116,7 @@ class Experiment:
         """Up to `n` assignments in random order: as many as are safe if all pay the least."""
         if not isinstance(n, int | np.integer) or n < 1:
             raise InputError(f"Ask for a whole number of assignments, 1 or more, not {n!r}.")
-        with self._replica.writing() as books:
+        with self._replica.writing(ASKING) as books:
             books.return_stock()
             request: rounds.Request = "batch" if n > 1 else "single"
             round = rounds.serving(books.file, books.settings, request, books.now)
@@ -188,7 +188,7 @@ class Experiment:
         """
         if not isinstance(visitors, int | np.integer) or not 1 <= visitors <= MAX_HORIZON:
             raise InputError(f"Give 1 to {MAX_HORIZON:,} whole visitors, not {visitors!r}.")
-        with self._replica.writing() as books:
+        with self._replica.writing(ASKING) as books:
             return counts.allocate(books, int(visitors))
 
     def tell_totals(

@@ -13,7 +13,7 @@ from shprr.errors import InputError
 from shprr.live import pinning
 from shprr.live.books import Books
 from shprr.live.opening import is_writable, opened
-from shprr.live.runner import Runner, can_resume
+from shprr.live.runner import LOOKING, TELLING, Runner, can_resume
 from shprr.live.settings import Settings
 from shprr.live.settling import settle
 from shprr.live.stock import Log, Stock, logs_of
@@ -55,13 +55,15 @@ class Replica:
     @contextmanager
     def looking(self) -> Iterator[Books]:
         self.enter_log()
-        with self._books(write=False) as books:
+        with self._books(LOOKING, write=False) as books:
             yield books
 
     @contextmanager
-    def writing(self, expected_stock: str | None = None) -> Iterator[Books]:
+    def writing(
+        self, needs: tuple[str, ...] = TELLING, expected_stock: str | None = None
+    ) -> Iterator[Books]:
         """The log is entered first, and all is stored at the end."""
-        with self._books(write=True) as books:
+        with self._books(needs, write=True) as books:
             if expected_stock not in (None, books.file.head()[2]):
                 raise OvertakenError
             before, log = replace(books.stock), Log(self.path, books.stock)
@@ -83,7 +85,7 @@ class Replica:
         if not self.settings.algorithm.places:
             raise InputError(f"{self.path} runs a built-in algorithm, which has no file to adopt.")
         algorithm = pinning.with_parameters(policy, self.settings.algorithm)
-        self.runner_of(algorithm, self.settings, self.rows)  # compiles, while nothing is locked
+        self.runner_of(algorithm, self.settings, self.rows).warm_up()  # while nothing is locked
         with self.lock, opened(self.path, write=True) as file:
             self.refresh(file)
             runner = self.runner_of(algorithm, self.settings, self.rows)
@@ -101,22 +103,22 @@ class Replica:
         if settings != self._stored_settings:
             self.settings = Settings.from_json(settings)
             self.names, self.rows = file.arms()
-            self.dropped = set(np.setdiff1d(np.arange(len(self.names)), self.rows).tolist())
+            self.dropped = set(np.delete(np.arange(len(self.names)), self.rows).tolist())
             self._stored_settings, self._runner = settings, None
         return revision, stock
 
     def runner_of(self, algorithm: Algorithm, settings: Settings, rows: IntArray) -> Runner:
-        runner = Runner(algorithm, rows, settings.limits, settings.seed, self._compiled)
-        runner.warm_up()
-        return runner
+        return Runner(algorithm, rows, settings.limits, settings.seed, self._compiled)
 
     @contextmanager
-    def _books(self, *, write: bool) -> Iterator[Books]:
+    def _books(self, needs: tuple[str, ...], *, write: bool) -> Iterator[Books]:
         """The file, and a runner in the state that it holds."""
         with self.lock:
             try:
                 while True:
                     runner = self._runner or self._start()
+                    if runner.warm_up(needs):
+                        self._revision = None
                     with opened(self.path, write=write) as file:
                         revision, stock = self.refresh(file)
                         if runner is not self._runner:

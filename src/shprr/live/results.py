@@ -19,6 +19,8 @@ LOST: Final = "lost"  # in place of a reward, writes the assignment off
 
 USE_CORRECT = "If the new one is right, use --correct (correct=True)"
 
+_NUMBERS = int, float, Decimal, np.bool_, Real
+
 Reward = float | Literal["lost"]
 Results = Mapping[str, Reward] | Iterable[tuple[str, Reward]]
 
@@ -124,8 +126,8 @@ def _rewards(ids: list[str], told: list[Any], settings: Settings, cap: bool) -> 
     if cap:
         rewards[np.isfinite(rewards) & (rewards > high)] = high
     wrong = ~((rewards >= low) & (rewards <= high))
-    for position in np.flatnonzero(wrong):
-        wrong[position] = not (isinstance(told[position], str) and told[position] == LOST)
+    odd = (told[position] for position in np.flatnonzero(wrong).tolist())
+    wrong[wrong] = [not (isinstance(each, str) and each == LOST) for each in odd]
     if wrong.any():
         cause = (
             f"has the reward {told[wrong.argmax()]!r:.40}. A reward is a number from "
@@ -138,9 +140,10 @@ def _rewards(ids: list[str], told: list[Any], settings: Settings, cap: bool) -> 
 
 
 def number_of(reward: object) -> float:
+    if isinstance(reward, str):  # as each write-off is, and `Real` is slow to say so
+        return math.nan
     try:
-        is_number = isinstance(reward, int | float | Decimal | np.bool_ | Real)
-        return float(reward) if is_number else math.nan  # type: ignore[arg-type]
+        return float(reward) if isinstance(reward, _NUMBERS) else math.nan
     except OverflowError:
         return math.inf
 

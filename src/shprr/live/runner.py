@@ -21,6 +21,11 @@ from shprr.loading.threads import in_threads
 _NOTHING = np.zeros(0, np.int64)
 _BRIEF = 50_000  # arms and pulls
 
+# The engine's entry points that each kind of work needs.
+TELLING = ("tell",)
+ASKING = (*TELLING, "ask")
+LOOKING = (*ASKING, "recommendation")
+
 
 def arm_order(arms: int, seed: int) -> IntArray:
     """The row of each of the policy's arms, as in the simulator's run of this seed."""
@@ -42,7 +47,7 @@ class Runner:
         # The last place answers for every row beyond it, and for the remainder's row of -1.
         self._arm_of_row = np.full(rows.max() + 2, -1)
         self._arm_of_row[rows] = np.arange(len(rows))
-        self._compiled, self._is_warm = compiled, False
+        self._compiled, self._warm = compiled, set[str]()
         state = algorithm.start(len(rows), limits)
         engine = algorithm.policy.engine(compiled)
         run = engine.Run(state, new_tally(len(rows)), new_cursor(len(rows)))
@@ -56,11 +61,17 @@ class Runner:
         """The policy's number for each row, or -1 for one that was dropped."""
         return self._arm_of_row[np.minimum(rows, len(self._arm_of_row) - 1)]
 
-    def warm_up(self) -> None:
-        """Compile now, and not later while the file is locked."""
-        self.post(totals.blank(0, _NOTHING))
-        self.recommend(0)
-        self._is_warm = True
+    def warm_up(self, needs: tuple[str, ...] = LOOKING) -> bool:
+        """Compile now, and not later while the file is locked. True if that reset the run."""
+        if not (cold := [each for each in needs if each not in self._warm]):
+            return False
+        self.memory[:] = self._fresh
+        idle = {"tell": (totals.blank(0, _NOTHING),), "ask": (self.limits, _NOTHING, 0)}
+        for entry_point in cold:
+            self._call(entry_point, *idle.get(entry_point, ()))
+            self._undo()
+        self._warm.update(cold)
+        return True
 
     def save(self) -> list[fields.Field]:
         return fields.encode(self._views)
@@ -119,7 +130,8 @@ class Runner:
         self._before[:] = self.memory
         with explained(self.algorithm.policy.name, replay if self._compiled else None):
             # A thread would cost more than a brief call does.
-            is_brief = self._is_warm and len(self.rows) + sum(map(np.size, arguments)) < _BRIEF
+            size = len(self.rows) + sum(map(np.size, arguments))
+            is_brief = entry_point in self._warm and size < _BRIEF
             if not self._compiled or (is_brief and self.algorithm.policy.is_built_in):
                 return call(self._compiled)
             return in_threads([partial(call, True)])[0]

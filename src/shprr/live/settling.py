@@ -33,8 +33,8 @@ def settle(books: Books, numbers: IntArray, rewards: FloatArray) -> None:
     file.execute("UPDATE experiment SET latest_failure = ?", [int(latest)])
 
     change = totals.summed(new, withdrawn)
-    touched = np.unique(change["round"]).tolist()
-    ripe = [each for each in touched if _is_ripe(books, change[change["round"] == each], latest)]
+    by_round = np.split(change, np.flatnonzero(np.diff(change["round"])) + 1)
+    ripe = [int(each["round"][0]) for each in by_round if _is_ripe(books, each, latest)]
     is_early = (numbers > latest) & ~np.isnan(rewards) & ~np.isin(new["round"], ripe)
     is_early[was_counted] = False
     released = _release(books, int(latest), ripe)

@@ -16,6 +16,9 @@ from shprr.live.reports import ArmResult, Status
 from shprr.live.store import Store
 from shprr.live.verdict import judge
 
+_READ = ["served", "charge", "written_off", "told", "told_ticks", "counted", "without_squares"]
+_READ += ["told_total", "total", "squares"]
+
 
 class Standing:
     """All is read from the books at once, so that judging holds no lock."""
@@ -23,7 +26,7 @@ class Standing:
     def __init__(self, books: Books, title: str) -> None:
         file, settings, runner = books.file, books.settings, books.runner
         self._settings, self._names, self._state = settings, books.names, books.state()
-        every = file.totals()
+        every = file.totals(amounts=_READ)
         self._totals = arms = every[every["arm"] != REMAINDER]
         counted = self._by_arm(arms["counted"])
         self._means = self._by_arm(arms["total"]) / np.where(counted > 0, counted, np.nan)

@@ -10,7 +10,7 @@ import json
 import os
 import secrets
 import struct
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -36,7 +36,7 @@ class Stock:
         return cls(**json.loads(text))
 
     def store(self, file: Store) -> None:
-        file.execute("UPDATE experiment SET stock = ?", [json.dumps(asdict(self))])
+        file.execute("UPDATE experiment SET stock = ?", [json.dumps(vars(self))])
 
     def turn_log(self) -> None:
         self.log = secrets.token_hex(4)

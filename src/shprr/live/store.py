@@ -5,6 +5,7 @@ import math
 import secrets
 import sqlite3
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,8 @@ DISAGREES = "its tables disagree with its ledger"
 OPEN = "served - told - written_off"  # of a row of the totals
 
 _AMOUNTS = [name for name in TOTAL.names or () if name not in ("round", "arm")]
-_TOTALS = f"round, row, {', '.join(_AMOUNTS)}"
 _ADD_TOTALS = (
-    f"INSERT INTO totals ({_TOTALS}) VALUES ({', '.join('?' * (len(_AMOUNTS) + 2))}) "
+    f"INSERT INTO totals (round, row, {', '.join(_AMOUNTS)}) VALUES (?, ?{', ?' * len(_AMOUNTS)}) "
     f"ON CONFLICT DO UPDATE SET {', '.join(f'{x} = {x} + excluded.{x}' for x in _AMOUNTS)}"
 )
 
@@ -80,11 +80,15 @@ class Store:
         is_whole = self.one("count(*) = max(row) + 1 FROM arms")
         damaged_unless(is_whole and positions == arms * (arms - 1) // 2, "some arms are lost")
         stock = self.one("json_array_length(stock, '$.rows') FROM experiment") or 0
-        for name, column in ("pulls", "served"), ("open", "served - written_off - counted"):
-            summed = self.one(f"total({column}) FROM totals WHERE row >= 0")
-            damaged_unless(summed + stock == self._ledger(name), DISAGREES)
-        with_ids = "FROM totals JOIN rounds USING (round) WHERE NOT by_counts"
-        pulls, closed = (self.one(f"total({x}) {with_ids}") for x in ("served", "told+written_off"))
+        by_round = self.execute(
+            "SELECT total(served), total(served - written_off - counted), "
+            "total(told + written_off), round IN (SELECT round FROM rounds WHERE NOT by_counts) "
+            "FROM totals WHERE row >= 0 GROUP BY round"
+        )
+        served, uncounted, told, has_ids = np.array(by_round.fetchall()).reshape(-1, 4).T
+        for name, column in ("pulls", served), ("open", uncounted):
+            damaged_unless(column.sum() + stock == self._ledger(name), DISAGREES)
+        pulls, closed = served @ has_ids, told @ has_ids
         damaged_unless(self.assigned() == pulls, DISAGREES)
         if pulls <= COUNTED_ROWS or not self._stored_checksum():
             assigned = self.one("count(*) FROM assignments WHERE +number > 0 AND row >= 0")
@@ -108,11 +112,12 @@ class Store:
         self.execute("UPDATE experiment SET revision = ?", [revision])
         return revision
 
-    def totals(self, round: int | None = None) -> Totals:
-        """Of one round or of all, in rising rounds."""
+    def totals(self, round: int | None = None, amounts: Sequence[str] = _AMOUNTS) -> Totals:
+        """Of one round or of all, in rising rounds. Reading takes its time by the amount."""
         where, values = ("", []) if round is None else ("WHERE round = ?", [round])
-        query = f"SELECT {_TOTALS} FROM totals {where} ORDER BY round, row"
-        return np.array(self.execute(query, values).fetchall(), TOTAL)
+        query = f"SELECT round, row, {', '.join(amounts)} FROM totals {where} ORDER BY round, row"
+        columns = [(name, TOTAL[name]) for name in ("round", "arm", *amounts)]
+        return np.fromiter(self.execute(query, values), np.dtype((np.record, columns)))
 
     def add_totals(self, changes: Totals) -> None:
         self.execute_many(_ADD_TOTALS, changes.tolist())

@@ -14,7 +14,7 @@ LOCK_SECONDS = 60
 @contextmanager
 def transaction(path: Path, mode: str, write: bool) -> Iterator[sqlite3.Connection]:
     # A connection for each call leaves nothing to close, and nothing to share across a fork.
-    address = f"{path.resolve().as_uri()}?mode={mode}"
+    address = f"{path.absolute().as_uri()}?mode={mode}"
     try:
         with closing(sqlite3.connect(address, 0, isolation_level=None, uri=True)) as connection:
             connection.set_progress_handler(lambda: None, 100_000)  # lets Python see a signal

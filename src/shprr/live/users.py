@@ -17,6 +17,7 @@ from shprr.live import rounds
 from shprr.live.books import Books
 from shprr.live.opening import opened
 from shprr.live.replica import OvertakenError, Replica
+from shprr.live.runner import ASKING, TELLING
 from shprr.live.stock import Log, Stock
 from shprr.live.store import Store
 
@@ -88,7 +89,7 @@ class Desk:
 
     def _restock(self) -> None:
         """Workers run out together, and only the first need do anything."""
-        with suppress(OvertakenError), self._replica.writing(self._stored_stock) as books:
+        with suppress(OvertakenError), self._replica.writing(ASKING, self._stored_stock) as books:
             stock, horizon = books.stock, books.settings.horizon
             books.return_stock()
             round = rounds.serving(books.file, books.settings, "single", books.now)
@@ -106,7 +107,7 @@ class Desk:
             time.sleep(0.05)
         if log.path.exists():
             # If this fails, the log stays for the next call, which reports the cause.
-            with suppress(InputError, OvertakenError), self._replica.writing(stored_stock):
+            with suppress(InputError, OvertakenError), self._replica.writing(TELLING, stored_stock):
                 pass
 
 

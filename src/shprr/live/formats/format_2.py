@@ -7,7 +7,6 @@ of the upgrade, so that `close` never takes one for older than it is.
 import json
 import sqlite3
 import time
-from functools import lru_cache
 
 import numpy as np
 
@@ -54,12 +53,10 @@ def upgrade(connection: sqlite3.Connection) -> None:
         settings = json.loads(text)
         span = RewardRange(settings["lowest_reward"], settings["highest_reward"])
         amounts = settings["baseline"], settings["regret_budget"]
-
-        @lru_cache(1024)
-        def ticks(reward: float | None, span: RewardRange = span) -> int | None:
-            return None if reward is None else int(span.rewards(np.array([reward]))[0])
-
-        connection.create_function("ticks", 1, ticks)
+        paid = connection.execute("SELECT DISTINCT reward FROM results WHERE reward IS NOT NULL")
+        rewards = [reward for (reward,) in paid]
+        ticks = dict(zip(rewards, span.rewards(np.array(rewards)).tolist(), strict=True))
+        connection.create_function("ticks", 1, ticks.get)
         connection.execute(TOTALS, {"baseline": span.limits(*amounts, 0).baseline, "whole": TICKS})
         connection.execute(
             "UPDATE totals SET told_ticks = counted_ticks, told_squares = counted_squares, "
