@@ -9,6 +9,7 @@ import pytest
 
 from shprr.errors import InputError
 from shprr.live import LOST, Experiment, Receipt, experiment, transaction
+from shprr.live.runner import Runner
 from shprr.live.store import Store
 
 ARMS = ["007", "7", "=1+1", "NA", "Robert'); DROP TABLE arms;--", "größe\n2"]
@@ -184,3 +185,22 @@ def test_threads_may_share_one(live):
     with ThreadPoolExecutor(4) as pool:
         ids = [each.id for batch in pool.map(work, range(20)) for each in batch]
     assert len(set(ids)) == live.status().rewarded == 40
+
+
+def test_only_the_code_that_a_call_needs_is_loaded_and_never_under_the_lock(live, monkeypatch):
+    batch, call, first_calls = live.ask(4), Runner._call, {}
+
+    def watched(runner, entry_point, *arguments):
+        with closing(sqlite3.connect(live.path, 0)) as connection:
+            if entry_point not in first_calls:
+                first_calls[entry_point] = connection.execute("BEGIN EXCLUSIVE")  # fails if held
+        return call(runner, entry_point, *arguments)
+
+    monkeypatch.setattr(Runner, "_call", watched)
+    again = Experiment.open(live.path)
+    again.write_off(batch)
+    assert list(first_calls) == ["tell"]
+    again.tell({each.id: 1 for each in again.ask(4)})
+    assert list(first_calls) == ["tell", "ask"]
+    assert again.status() == live.status()
+    assert list(first_calls) == ["tell", "ask", "recommendation"]
