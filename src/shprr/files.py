@@ -7,6 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+FLOAT_FORMAT = "%.10g"  # in every CSV
+# A spreadsheet runs text that starts like this. Guarding apostrophes too makes it reversible.
+FORMULA = r"'*[=+\-@\t\r]"
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:

@@ -17,7 +17,7 @@ from shprr.arms import ArmTable
 from shprr.arms.stored import stored
 from shprr.arms.suite import AnyArms, instances_of
 from shprr.errors import InputError
-from shprr.files import whole_file
+from shprr.files import FLOAT_FORMAT, FORMULA, whole_file
 
 # A table has each of these only where some cell departs from this value.
 USUAL: dict[str, Any] = {
@@ -38,9 +38,6 @@ TEXT_COLUMNS += ["instance", "drift", "rival", "panel"]
 OF_SUITES = ("instance", "instance_budget")  # columns that other runs lack
 BATCH_ROWS = 1 << 17
 
-# A spreadsheet runs text that starts like this. Guarding apostrophes too makes it reversible.
-FORMULA = r"'*[=+\-@\t\r]"
-
 SettingRow = dict[str, Any]
 BySetting = Iterable[tuple[SettingRow, pd.DataFrame]]
 
@@ -52,7 +49,7 @@ def write_csv(frame: pd.DataFrame, target: Path | TextIO) -> None:
             write_csv(frame, file)
         return
     guarded = _replace_in_text(frame, f"^({FORMULA})", r"'\1")
-    guarded.to_csv(target, index=False, float_format="%.10g", lineterminator="\n")
+    guarded.to_csv(target, index=False, float_format=FLOAT_FORMAT, lineterminator="\n")
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -3,11 +3,13 @@ import io
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from shprr.cli.live import printing
 from shprr.cli.main import app
+from shprr.cli.output import Format, show
 from shprr.errors import InputError
 from shprr.live import Experiment
 
@@ -105,10 +107,10 @@ def test_assignments_that_cannot_be_written_are_not_lost(live, monkeypatch):
             shprr(f"live ask e.db 3 --out {out}")
     assert live.status().assigned == 0
 
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(printing, "show", full_disk)
+    monkeypatch.setattr(csv, "writer", full_disk)
     with pytest.raises(InputError, match="3 were handed out all the same: `shprr live open`"):
         shprr("live ask e.db 3 --out batch.csv")
     assert len(live.open_assignments()) == 3
@@ -169,3 +171,14 @@ def test_changes_and_the_report(live):
     assert "<!doctype html>" in Path("e.html").read_text().lower()
     with pytest.raises(InputError, match="name of its own"):
         shprr("live report e.db --out e.db")
+
+
+@pytest.mark.parametrize("format", Format)
+def test_rows_print_as_the_same_frame_would(capsys, format):
+    columns = ["arm", "count", "mean", "unknown"]
+    names = ["-10%", "'=x", 'a,"b"', "字", "x\ny", "007", "\tq"]
+    rows = [(name, 1000 * at, 1e5 / 3**at if at else None, None) for at, name in enumerate(names)]
+    show(pd.DataFrame(rows, columns=columns), format)
+    expected = capsys.readouterr().out
+    printing.show_rows(rows, columns, format)
+    assert capsys.readouterr().out == expected

@@ -181,3 +181,14 @@ def test_workers_agree_on_each_users_arm(begin, tmp_path, killed):
     assert answers.split() == [str(live.assign(user)) for user in range(700)]
     assert Counter(answers.split()) == dict.fromkeys("ABCD", 150) | {"None": 100}
     assert (live.status().assigned, live.status().written_off) == (600, 0)
+
+
+@pytest.mark.parametrize(
+    ("command", "unused"),
+    [(["open"], ["numba", "pandas"]), (["ask", "3"], ["pandas"]), (["status"], ["pandas"])],
+)
+def test_a_command_imports_no_library_that_it_has_no_use_for(live, command, unused):
+    program = f"import sys; sys.modules.update(dict.fromkeys({unused}));"  # an import then fails
+    program += "from shprr.cli.main import main; main()"
+    line = [sys.executable, "-c", program, "live", command[0], live.path, *command[1:]]
+    assert "arm" in subprocess.check_output(line, text=True)

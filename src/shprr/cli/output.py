@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,11 +44,18 @@ def show(frame: "pd.DataFrame", format: Format, *, ranked: bool = False) -> None
         write_csv(frame, sys.stdout)
         return
     cells = frame.astype(object).where(frame.notna(), None)
+    numeric = [name for name in frame if frame[name].dtype.kind in "iuf"]
+    show_columns(cells.to_dict("list"), numeric, format)
+
+
+def show_columns(cells: Mapping[Any, Sequence[Any]], numeric: list[Any], format: Format) -> None:
+    """As JSON or a table, which need no pandas."""
     if format is Format.JSON:
-        print(json.dumps(cells.to_dict("records"), indent=2))
+        records = [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        print(json.dumps(records, indent=2))
         return
     # Rich's own table takes a second for 4,000 rows.
-    columns = (_aligned(name, cells[name], frame[name].dtype.kind in "iuf") for name in frame)
+    columns = (_aligned(name, cells[name], name in numeric) for name in cells)
     heading, *rows = map("  ".join, zip(*columns, strict=True))
     rule = "─" if sys.stdout.encoding.lower().startswith("utf") else "-"
     print(heading, rule * len(heading), *rows, sep="\n")
