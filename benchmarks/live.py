@@ -1,169 +1,204 @@
-"""Live experiments and a user's own policy, through Python and the command line."""
+"""Every feature of a live experiment, through Python, in CPU time and at several sizes."""
 
-import multiprocessing
 import shutil
 import sqlite3
-import subprocess
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Barrier
-from time import perf_counter, sleep
+from time import process_time
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks.timing import Row, draw, seconds
+from benchmarks.timing import Row
 from shprr.live import Experiment
-from shprr.loading.names import parse_algorithm
-from shprr.policies.catalogue import BUILT_INS
-from shprr.problem import Problem
-from shprr.simulation import simulate
-from shprr.sources.environments import arm_table
+from shprr.live.formats import format_1
+from shprr.live.opening import APPLICATION
 
-BATCH = 10_000
-WORKERS = 4
-EXAMPLE = str(Path(__file__).parents[1] / "examples" / "ucb_e.py")
-SHPRR = [shutil.which("shprr", path=Path(sys.executable).parent) or "shprr"]
+
+class Size(NamedTuple):
+    arms: int
+    rounds: int
+    visitors: int  # in a round
+    changes: int = 0
+
+
+SIZES = {
+    "usual": Size(8, 14, 5000),
+    "tiny": Size(3, 2, 20),
+    "10x visitors": Size(8, 14, 50_000),
+    "10x rounds": Size(8, 140, 5000, changes=100),
+    "2,000 arms": Size(2000, 200, 5000),
+    "20,000 arms": Size(20_000, 2, 5000),
+}
+VARIANTS = {
+    "incumbent served": {"incumbent": "arm 0"},
+    "revenue": {"reward_range": (0, 2)},
+}
+
+Work = Callable[[], object]
+Feature = Callable[[Experiment, int], Work]  # prepares its work, for a round of so many visitors
 
 
 def rows(quick: bool) -> Iterator[Row]:
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        yield from _batches(folder, quick)
-        yield from _single_calls(folder, quick)
-        yield from _assigning(folder)
-        yield from _commands(folder)
-    yield from _own_policy(quick)
+    """Each row is for the usual size, and its note has the others."""
+    sizes = dict(list(SIZES.items())[: 2 if quick else None])
+    cases = [
+        ("banker", {}, FLOORS | FEATURES | CHANGES),
+        ("shprr", {"algorithm": "shprr"}, FEATURES),
+    ]
+    cases += [(name, settings, LOOKS) for name, settings in VARIANTS.items()]
+    for case, settings, features in cases:
+        with TemporaryDirectory() as folder:
+            files = {name: played(Path(folder, name), sizes[name], **settings) for name in sizes}
+            for work, feature in features.items():
+                took = {name: _ms(feature, files[name], sizes[name].visitors) for name in sizes}
+                usual = took.pop("usual")
+                note = "; ".join(f"{name} {ms:.3g}" for name, ms in took.items())
+                yield Row(f"{case}: {work}", usual, "ms", note=note)
 
 
-def _new(path: Path, arms: int = 256, algorithm: str = "shprr") -> Experiment:
-    names = [f"arm {number}" for number in range(arms)]
-    settings = {"baseline": 0.4, "regret_budget": 10**8, "horizon": 10**8}
-    return Experiment.create(path, names, algorithm=algorithm, **settings)
+def played(path: Path, size: Size, **settings: Any) -> Path:
+    names, horizon = [f"arm {row}" for row in range(size.arms)], 50 * size.rounds * size.visitors
+    limits = {"baseline": 0.1, "regret_budget": horizon, "horizon": horizon}
+    live = Experiment.create(path, names, **limits, **settings)
+    highest = settings.get("reward_range", (0, 1))[1]
+    for round in range(size.rounds):
+        live.tell(_rewards((each.id for each in live.ask(size.visitors)), highest, round))
+        if round < size.changes:
+            live.change(tolerance=1e-6 * (round + 1))
+    return path
 
 
-def _round(live: Experiment, size: int = BATCH) -> float:
-    """The time of asking for `size` assignments and telling their rewards, in another order."""
-    generator, spent, left = np.random.default_rng(0), 0.0, size
-    while left:
-        began = perf_counter()
-        batch = live.ask(left)
-        spent += perf_counter() - began
-        if not batch:
-            raise RuntimeError(f"{live.status().algorithm} stopped before the batch was full")
-        rewards = generator.random(len(batch)).tolist()
-        results = {batch[each].id: rewards[each] for each in generator.permutation(len(batch))}
-        began = perf_counter()
-        live.tell(results)
-        spent, left = spent + perf_counter() - began, left - len(batch)
-    return spent
+def _ms(feature: Feature, path: Path, visitors: int) -> float:
+    """The best of a few runs, each on a copy that is open and has its policy loaded."""
+    times: list[float] = []
+    while len(times) < 3 and sum(times) < 0.3:
+        with TemporaryDirectory() as folder:
+            live = Experiment.open(shutil.copy(path, folder))
+            live.recommend()
+            work, began = feature(live, visitors), process_time()
+            work()
+            times.append(process_time() - began)
+    return min(times) * 1e3
 
 
-def _best_round(live: Experiment, size: int = BATCH) -> float:
-    return min(_round(live, size) for _ in range(5))
+def _rewards(ids: Iterable[Any], highest: float = 1, seed: int = 0) -> dict[Any, float]:
+    """In another order than they were handed out. A tenth convert."""
+    generator, ids = np.random.default_rng(seed), list(ids)
+    amounts = generator.random(len(ids)).round(4) * highest if highest > 1 else 1.0
+    paid = ((generator.random(len(ids)) < 0.1) * amounts).tolist()
+    return {ids[at]: paid[at] for at in generator.permutation(len(ids))}
 
 
-def _bare_insert(path: Path) -> float:
-    records = [(number % 256, number / BATCH) for number in range(BATCH)]
-    with closing(sqlite3.connect(path)) as connection:
-        connection.execute("CREATE TABLE pulls (arm INTEGER, reward REAL)")
-
-        def insert() -> None:
-            with connection:
-                connection.executemany("INSERT INTO pulls VALUES (?, ?)", records)
-
-        return seconds(insert, 9)
+def _asked(live: Experiment, n: int) -> dict[str, float]:
+    return _rewards(each.id for each in live.ask(n))
 
 
-def _batches(folder: Path, quick: bool) -> Iterator[Row]:
-    bare = _bare_insert(folder / "bare.db")
-    yield Row("a bare SQLite insert of 10,000 rows", bare * 1e3, "ms")
-    for name in ["shprr"] if quick else [name for name in BUILT_INS if name != "sh-rr"]:
-        took = _best_round(_new(folder / f"{name}.db", algorithm=name))
-        yield Row(f"ask and tell 10,000, {name}", took / bare, "bare inserts", 10)
-
-    young, old = _new(folder / "young.db"), _new(folder / "old.db")
-    pulls = 100_000 if quick else 1_000_000
-    yield Row(f"ask and tell {pulls:,} at once", _round(old, pulls), "s")
-    times = np.min([(_round(young), _round(old)) for _ in range(7)], axis=0)
-    work, note = f"10,000 after {pulls:,} pulls", "the target allows for noise"
-    yield Row(work, times[1] / times[0], "x the start", 1.2, note)
-    yield Row(f"list the open among {pulls:,}", seconds(old.open_assignments) * 1e3, "ms")
+def _correcting(live: Experiment, n: int) -> Work:
+    live.tell(told := _asked(live, n))
+    return partial(live.tell, {id_: 1 - reward for id_, reward in told.items()}, correct=True)
 
 
-def _single_calls(folder: Path, quick: bool) -> Iterator[Row]:
-    for arms in (256, 20_000) if quick else (256, 20_000, 1_000_000):
-        live = _new(folder / f"{arms}.db", arms)
-        yield Row(f"ask and tell one, {arms:,} arms", _best_round(live, 1) * 1e3, "ms")
-        yield Row(f"status, {arms:,} arms", seconds(live.status) * 1e3, "ms")
+def _telling_totals(live: Experiment, n: int) -> Work:
+    plan = live.allocate(n)
+    return partial(live.tell_totals, plan.round, {x: (k, k // 10) for x, k in plan.counts.items()})
 
 
-def _serve(path: Path, worker: int, pause: float, buyers: int, start: Barrier) -> list[float]:
-    live, times = Experiment.open(path), []
-    live.status()
-    start.wait()
-    for number in range(1000 if pause else 5000):
-        began = perf_counter()
-        live.assign(user := f"{worker}-{number}")
-        times.append(perf_counter() - began)
-        if number % 100 < buyers:
-            live.tell_users({user: 1})
-        sleep(pause)
-    return times
+def _assigning(live: Experiment, n: int) -> Work:
+    return lambda: ([live.assign(user) for user in range(n // 10)], live.begin_round())
 
 
-def _assigning(folder: Path) -> Iterator[Row]:
-    cases = [("flat out", 0, 0), ("5 ms apart", 0.005, 0), ("1 in 100 told at once", 0.005, 1)]
-    for number, (case, pause, buyers) in enumerate(cases):
-        path = _new(folder / f"web{number}.db", 8, "banker").path
-        with multiprocessing.Manager() as manager, multiprocessing.Pool(WORKERS) as pool:
-            start = manager.Barrier(WORKERS)
-            work = [(path, worker, pause, buyers, start) for worker in range(WORKERS)]
-            median, tail = np.percentile(pool.starmap(_serve, work, 1), [50, 99]) * 1e3
-        yield Row(f"assign in {WORKERS} processes, {case}, median", median, "ms", 1)
-        yield Row(f"assign in {WORKERS} processes, {case}, p99", tail, "ms", 20)
+def _telling_users(live: Experiment, n: int) -> Work:
+    _assigning(live, n)()
+    return partial(live.tell_users, _rewards(range(n // 10)))
 
 
-def _commands(folder: Path) -> Iterator[Row]:
-    def run(*command: object) -> str:
-        return subprocess.run(
-            list(map(str, command)), check=True, capture_output=True, text=True
-        ).stdout
+def _after(first: Callable[..., object] | None, work: Callable[[Experiment], object]) -> Feature:
+    def prepare(live: Experiment, n: int) -> Work:
+        if first:
+            first(live, n)
+        return partial(work, live)
 
-    unit, path = "x the imports", _new(folder / "cli.db").path
-    imports = seconds(lambda: run(sys.executable, "-c", "import numba, pandas"))
-    yield Row("importing Numba and pandas", imports, "s")
-    asks, tells, results = [], [], folder / "results.csv"
-    for _ in range(3):
-        began = perf_counter()
-        lines = run(*SHPRR, "live", "ask", path, BATCH).splitlines()
-        asks.append(perf_counter() - began)
-        results.write_text("id,arm,reward\n" + "".join(f"{line},0.5\n" for line in lines[1:]))
-        tells.append(seconds(lambda: run(*SHPRR, "live", "tell", path, results), 1))
-    yield Row("shprr live ask, 10,000", min(asks) / imports, unit)
-    yield Row("shprr live tell, 10,000", min(tells) / imports, unit)
-    yield Row(
-        "shprr live status", seconds(lambda: run(*SHPRR, "live", "status", path)) / imports, unit
-    )
-    yield Row(
-        "shprr check of the example, warm", seconds(lambda: run(*SHPRR, "check", EXAMPLE), 2), "s"
-    )
+    return prepare
 
 
-def _own_policy(quick: bool) -> Iterator[Row]:
-    arms = arm_table({"family": "geom", "arms": 256}, None)
-    problems, algorithm = (
-        [Problem(arms, arms.baseline(0.03), 384, 50_000)],
-        parse_algorithm(EXAMPLE),
-    )
-    for way, compiled, seeds in [("compiled", True, 5 if quick else 50), ("uncompiled", False, 1)]:
+_alone = partial(_after, None)
 
-        def work(seeds: int = seeds, compiled: bool = compiled) -> int:
-            return int(
-                simulate(algorithm, problems, range(seeds), compiled=compiled)[0].pulls.sum()
-            )
 
-        pulls = work()
-        yield Row(f"the example on 256 arms, {way}", seconds(work) / pulls / draw(), "draws a pull")
+def _creating(live: Experiment, n: int) -> Work:
+    settings = {"baseline": 0.1, "regret_budget": 10**7, "horizon": 10**7}
+    name = live.status().algorithm
+    return partial(Experiment.create, f"{live.path}.new", live.arms, algorithm=name, **settings)
+
+
+def _close(live: Experiment) -> int:
+    return live.close(timedelta(0))
+
+
+def _migrating(live: Experiment, n: int) -> Work:
+    """Takes format 2's additions out of the file."""
+    with closing(sqlite3.connect(old := live.path.with_name("old.db"))) as file, file:
+        file.execute("ATTACH ? AS new", [str(live.path)])
+        format_1.upgrade(file)
+        for table in (each.split()[0] for each in format_1.TABLES):
+            columns = ", ".join(x[1] for x in file.execute(f"PRAGMA main.table_info({table})"))
+            file.execute(f"DELETE FROM main.{table}")
+            file.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
+        file.execute("PRAGMA main.user_version = 1")
+        file.execute(f"PRAGMA main.application_id = {APPLICATION}")
+    return partial(Experiment.open, old)
+
+
+def _inserting(live: Experiment, n: int) -> Work:
+    def insert() -> None:
+        with closing(sqlite3.connect(live.path)) as file, file:
+            file.executemany("INSERT INTO results VALUES (?, 0, 0)", ((-x,) for x in range(n)))
+
+    return insert
+
+
+def _read_totals(live: Experiment) -> None:
+    with closing(sqlite3.connect(live.path)) as file:
+        file.execute("SELECT * FROM totals").fetchall()
+
+
+FLOORS: dict[str, Feature] = {
+    "a bare insert of a round's rows": _inserting,
+    "a bare select of the totals": _alone(_read_totals),
+}
+LOOKS: dict[str, Feature] = {
+    "status": _alone(Experiment.status),
+    "arm_results": _alone(Experiment.arm_results),
+    "report": _alone(lambda live: live.report(live.path.with_suffix(".html"))),
+    "migrate from format 1": _migrating,
+}
+FEATURES: dict[str, Feature] = {
+    "create": _creating,
+    "open": _alone(lambda live: Experiment.open(live.path)),
+    "ask a round": lambda live, n: partial(live.ask, n),
+    "tell it": lambda live, n: partial(live.tell, _asked(live, n)),
+    "correct it": _correcting,
+    "write it off": lambda live, n: partial(live.write_off, _asked(live, n)),
+    "close it": _after(_asked, _close),
+    "list it as open": _after(_asked, Experiment.open_assignments),
+    "ask one": _alone(Experiment.ask),
+    "tell one": lambda live, n: partial(live.tell, _asked(live, 1)),
+    "allocate": lambda live, n: partial(live.allocate, n),
+    "tell totals": _telling_totals,
+    "close totals": _after(Experiment.allocate, _close),
+    "list open totals": _after(Experiment.allocate, Experiment.open_allocations),
+    "assign a tenth of a round": _assigning,
+    "tell those users": _telling_users,
+    "begin a round": _alone(Experiment.begin_round),
+    **LOOKS,
+}
+CHANGES: dict[str, Feature] = {
+    "drop": _alone(lambda live: live.drop("arm 1")),
+    "add": _alone(lambda live: live.add("another")),
+    "change the baseline": _alone(lambda live: live.change(baseline=0.11)),
+    "change the tolerance": _alone(lambda live: live.change(tolerance=0.01)),
+}
