@@ -75,14 +75,17 @@ def pull_ahead(
         _draw(lanes, first, size)
         if varied is not None:
             _vary(lanes, world, varied, first, size)
-        peak = _scan(lanes, size, limits.baseline, regret)
-        if peak > ceiling:
-            size = _cut(lanes, first, size, ceiling)
-            peak = lanes.regret[size - 1]
+        if regret + size * limits.baseline <= min(ceiling, world.run.peak_regret):
+            regret += size * limits.baseline - _total(lanes, size)  # their order cannot matter
+        else:
+            peak = _scan(lanes, size, limits.baseline, regret)
+            if peak > ceiling:
+                size = _cut(lanes, first, size, ceiling)
+                peak = lanes.regret[size - 1]
+            world.run.peak_regret, regret = max(world.run.peak_regret, peak), lanes.regret[size - 1]
         if varied is not None:
             _gather(lanes, first, size, limits.baseline)
-        world.run.peak_regret = max(world.run.peak_regret, peak)
-        made, first, regret = made + size, first + size, lanes.regret[size - 1]
+        made, first = made + size, first + size
         if first == width:
             first, sweep = 0, sweep + 1
 
@@ -175,6 +178,14 @@ def _gather(lanes: Lanes, first: int, size: int, baseline: int) -> None:
         lanes.sums[0, lane] += np.int64(paid)
         lanes.sums[1, lane] += np.int64(paid * paid // np.uint64(TICKS))
         lanes.sums[2, lane] += min(np.int64(paid), baseline)
+
+
+@kernel
+def _total(lanes: Lanes, size: int) -> int:
+    total = 0
+    for offset in range(size):
+        total += index(lanes.paid[offset])
+    return total
 
 
 @kernel
