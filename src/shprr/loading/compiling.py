@@ -1,7 +1,9 @@
 """Compiling a bound engine with Numba, and naming the line that it cannot compile."""
 
+import gc
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from types import FunctionType, ModuleType
 from typing import Any
@@ -71,7 +73,7 @@ def _explaining(compile: Callable[..., Any], name: str, own: Sequence[FunctionTy
     def explained(*arguments: Any) -> Any:
         attempts = event.RecordingListener()
         try:
-            with event.install_listener("numba:compile", attempts):
+            with event.install_listener("numba:compile", attempts), _garbage_left():
                 return compile(*arguments)
         except Exception as error:
             # An error is wrapped in each of its callers', so the first to end is the cause.
@@ -84,6 +86,18 @@ def _explaining(compile: Callable[..., Any], name: str, own: Sequence[FunctionTy
             raise PolicyError(_message(name, function, cause)) from error
 
     return explained
+
+
+@contextmanager
+def _garbage_left() -> Iterator[None]:
+    """Searching for it would take a seventh of the time to compile."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _message(name: str, function: Any, error: Exception) -> str:
