@@ -12,6 +12,7 @@ from reference.baselines import t3c
 from replay import problems, seeds, tell
 from scipy import stats
 
+from shprr.core.chance import hashed
 from shprr.core.contract import TICKS, Limits
 from shprr.core.cursor import new_cursor
 from shprr.core.ledger import new_tally
@@ -62,11 +63,15 @@ def tally_of(observed, sums):
 
 @numba.njit
 def winners_at(state, tally, high, low, winners, heights):
+    most_throws = 0
     for choice in range(len(winners)):
+        state.race.dice.key, state.race.dice.throws = hashed(1, choice), 0
         thresholds = np.array([high, low])  # anew, since the low one sinks
         winners[choice], heights[choice] = highest_draw(
             state.race, state.posteriors, tally, thresholds
         )
+        most_throws = max(most_throws, state.race.dice.throws)
+    return most_throws
 
 
 def assert_same_odds(winners, naive):
@@ -86,6 +91,16 @@ def test_any_thresholds_give_the_naive_odds(algorithm, case, too_high):
     winners_at(thompson.start(len(tally.total)), tally, *thresholds, winners, heights)
     assert_same_odds(winners, naive)
     assert stats.ks_2samp(heights, naive_heights, method="asymp").pvalue > RISK
+
+
+def test_an_unlucky_draw_is_not_waited_for_again(algorithm):
+    """One choice in a thousand finds the leader under both thresholds, and goes on from there."""
+    tally = tally_of([54_425, 3590], [617, 20])
+    thresholds = -np.log1p(-stats.beta.ppf([0.01, 0.001], 618, 53_809))
+    winners, heights = np.zeros(CHOICES, np.int64), np.zeros(CHOICES)
+    most_throws = winners_at(thompson.start(2), tally, *thresholds, winners, heights)
+    assert (heights < thresholds[1]).sum() > 20
+    assert most_throws < 100
 
 
 def test_the_policy_gives_the_naive_odds_once_told_the_rewards(algorithm, case):

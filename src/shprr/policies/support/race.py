@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from shprr.core.chance import hashed
 from shprr.core.contract import FloatArray, IntArray
 from shprr.core.kernel import index, kernel
 from shprr.core.records import record
@@ -44,13 +45,7 @@ def highest_above(
     It is given that no draw is above the ceiling, so an arm that passes it draws again.
     """
     threshold, line = threshold_of(posteriors, level), posteriors.lines[level]
-    winner, best_odds = -1, 0.0
-    for place in range(posteriors.loose_count[level]):
-        arm = index(posteriors.loose[level, place])
-        odds = draw_odds(race.dice, posteriors.betas[arm], ceiling.odds_against)
-        if odds > best_odds:
-            winner, best_odds = arm, odds
-    highest = math.log(1 + best_odds) if best_odds else 0.0
+    winner, highest = _highest_loose(race.dice, posteriors, level, ceiling)
     if highest <= threshold.height:
         winner, highest = -1, threshold.height
     count = _gather_proposals(race, posteriors, level)
@@ -65,6 +60,26 @@ def highest_above(
             height = math.log(1 + draw_odds(race.dice, beta, ceiling.odds_against))
             if height > highest:
                 winner, highest = arm, height
+
+
+@kernel
+def _highest_loose(
+    dice: Any, posteriors: Posteriors, level: int, ceiling: Threshold
+) -> tuple[int, float]:
+    """Each arm has a stream of its own, so under a ceiling it repeats the draw that fell short.
+
+    Fresh draws would be rejected until one was as unlucky, which can take minutes.
+    """
+    key, throws, winner, best_odds = dice.key, dice.throws, -1, 0.0
+    for place in range(posteriors.loose_count[level]):
+        arm = index(posteriors.loose[level, place])
+        dice.key, dice.throws = hashed(hashed(key, 0), arm), 0
+        odds = draw_odds(dice, posteriors.betas[arm], ceiling.odds_against)
+        throws += dice.throws
+        if odds > best_odds:
+            winner, best_odds = arm, odds
+    dice.key, dice.throws = key, throws
+    return winner, math.log(1 + best_odds) if best_odds else 0.0
 
 
 @kernel
