@@ -269,11 +269,29 @@ def test_stopping_early_nearly_always_decides_as_all_the_seeds_would(sp):
     goal, agreed, used = goal_of(0.9, None, 500), 0, 0
     for wins in np.random.default_rng(1).binomial(1, sp, (300, 500)):
         *_, whole = looks = list(points_at_each_look(wins))
-        first = next(point for point in looks if goal.is_plain(point, 500))
+        first = next(point for point in looks if goal.is_decided(point, 500))
         agreed += goal.is_likely(first) == goal.is_likely(whole)
         used += first.seeds
     assert agreed >= 291
     assert used / 300 < (320 if abs(sp - 0.913) > 0.05 else 500)
+
+
+@pytest.mark.parametrize("first_seed", [900_000, 1_900_000])
+def test_tiny_losses_on_the_first_seeds_do_not_hide_a_rare_large_one(first_seed):
+    near_ties = ArmTable.of([0.5, 0.4998, 0.4996, 0.4994, *[0.3] * 4])
+    setting = {"baseline_mean": 0.5, "horizon": 20_000}
+    answer = plan(near_ties, ["uniform"], **setting, target_loss=0.002, first_seed=first_seed)
+    assert answer.table["verdict"][0] == "confirmed"
+    advised = Problem(near_ties, 0.5, answer.regret_budget, 20_000, rounds=answer.rounds)
+    [runs] = simulate(parse_algorithm("uniform"), [advised], OTHER_SEEDS)
+    assert runs.simple_regret.mean() < 0.003
+
+
+def test_a_try_on_fresh_seeds_ends_early_only_when_it_falls_short():
+    goal, wins = goal_of(0.9, None, 500), np.arange(2000) % 100
+    short, ample = (list(points_at_each_look(wins * 37 % 100 < sp)) for sp in (80, 99))
+    assert next(filter(goal.is_falling_short, short)).seeds <= 128
+    assert not any(map(goal.is_falling_short, ample))
 
 
 def points_at_each_look(wins):

@@ -43,7 +43,7 @@ def judge(curves: Sequence[Curve], goal: Goal, blocks: Iterator[range]) -> list[
     def attempt(curve: Curve, rung: int) -> None:
         nonlocal ceiling
         if rung < ceiling:
-            tried[curve] = _afresh(curve, rung, blocks, until=goal.is_lost)
+            tried[curve] = _afresh(curve, rung, blocks, until=goal.is_falling_short)
             ceiling = rung if goal.is_met(tried[curve]) else ceiling
 
     while found := cheapest([each for each in curves if each not in tried], goal, ceiling):

@@ -37,15 +37,6 @@ class Goal:
             return Estimate(math.inf, math.inf, math.inf)
         return self._shortfall(point).among(point.seeds, significance)
 
-    def foreseen(self, point: Point, seeds: int) -> Estimate:
-        """What `miss` will be on so many seeds, of which the point has the first."""
-        if point.seeds == seeds:
-            return Estimate(*[self.miss(point).value] * 3)
-        # Only the seeds that are left can move the mean, so it is as certain as one on more.
-        return self.miss(
-            point._replace(seeds=point.seeds * seeds // (seeds - point.seeds)), PLAINLY
-        )
-
     def aim(self, size: float = 1.0) -> float:
         """The largest mean whose interval on the fresh seeds would stay within the limit."""
         variance = self.allowed * max(size - self.allowed, 0) / self.fresh
@@ -55,14 +46,23 @@ class Goal:
         """Whether fresh seeds like these would confirm the budget."""
         return self.miss(point).value <= self.aim(self._shortfall(point).size)
 
-    def is_plain(self, point: Point, seeds: int) -> bool:
-        """Whether the rest of so many seeds could hardly change `is_likely`."""
-        foreseen = self.foreseen(point, seeds)
-        return not foreseen.low <= self.aim(self._shortfall(point).size) < foreseen.high
+    def is_decided(self, point: Point, seeds: int, limit: float | None = None) -> bool:
+        """Whether the rest of so many seeds could hardly take the mean across a limit.
 
-    def is_lost(self, point: Point) -> bool:
+        By default that is the limit of `is_likely`.
+        """
+        if point.seeds == seeds:
+            return True
+        limit = self.aim(self._shortfall(point).size) if limit is None else limit
+        # Only the seeds that are left can move the mean, so it is as certain as one on more.
+        worth = point.seeds * seeds // (seeds - point.seeds)
+        _, low, high = self.miss(point._replace(seeds=worth), PLAINLY)
+        # A loss never passes early, since its first seeds may all miss a rare, large one.
+        return low > limit or (high <= limit and self.metric == "sp")
+
+    def is_falling_short(self, point: Point) -> bool:
         """Whether the rest of the fresh seeds could hardly confirm the budget."""
-        return self.is_plain(point, self.fresh) and not self.is_likely(point)
+        return self.is_decided(point, self.fresh) and not self.is_likely(point)
 
     def is_met(self, point: Point) -> bool:
         return self.miss(point).high <= self.allowed

@@ -25,13 +25,10 @@ def rounds_needed(curve: Curve, point: Point, goal: Goal, blocks: Iterator[range
     # A change on the same seeds has less noise than either side. It may take half of the margin.
     most = goal.miss(measure("feedback after every pull")).value
     most += (goal.allowed - goal.miss(point).value) / 2
-
-    def is_plain(at: Point) -> bool:
-        foreseen = goal.foreseen(at, len(seeds))
-        return not foreseen.low <= most < foreseen.high
+    decided = partial(goal.is_decided, seeds=len(seeds), limit=most)
 
     def is_enough(rounds: int) -> bool:
-        return goal.miss(measure(f"{rounds:,} rounds", until=is_plain, rounds=rounds)).value <= most
+        return goal.miss(measure(f"{rounds:,} rounds", until=decided, rounds=rounds)).value <= most
 
     steps = (digit * 10**power for power in range(9) for digit in (1, 2, 5))
     # As many rounds as pulls is feedback after every pull, which is what was confirmed.

@@ -16,7 +16,7 @@ from shprr.problem import Problem
 from shprr.simulation import shares_trajectory
 
 STEPS_PER_DECADE = 32  # about 7% apart
-MOSTLY = 0.75  # of the horizon
+NEAR_HORIZON = 0.75  # the share of it that runs use on average
 STRIDE = 8  # steps that the first, coarse walk takes at once
 
 
@@ -52,7 +52,7 @@ class Curve:
             self._look(rung)
         else:
             self.add_seeds(rung)
-        while not goal.is_plain(self.points[rung], self.pool.trials.seeds):
+        while not goal.is_decided(self.points[rung], self.pool.trials.seeds):
             self.add_seeds(rung)
         return goal.is_likely(self.points[rung])
 
@@ -82,9 +82,9 @@ class Curve:
             self._look(each)
 
     def _free_with(self, rung: int) -> list[int]:
-        """Lower budgets come free. So nearly do higher ones, once most runs reach the horizon."""
+        """Lower budgets come free. So nearly do higher ones, once runs end near the horizon."""
         pulls = max((self.points[each].pulls for each in self.points if each <= rung), default=0)
-        top = len(self.ladder) if pulls > MOSTLY * self.pool.problems[0].horizon else rung
+        top = len(self.ladder) if pulls > NEAR_HORIZON * self.pool.problems[0].horizon else rung
         return [
             each
             for each in range(top)
