@@ -52,7 +52,7 @@ def start(do="", word="one"):
 
 def run(*arguments):
     with start(*arguments) as job:
-        return job.stdout.read().splitlines()[1:], job.stderr.read(), job.wait()
+        return job.stdout.read().splitlines(), job.stderr.read(), job.wait()
 
 
 def warm(scripts):
@@ -85,10 +85,40 @@ def test_a_failure_reaches_its_own_caller_alone(scripts, do, status, said):
 
 def test_a_job_ends_with_its_caller(scripts):
     with warm(scripts), start("print(os.getpid(), flush=True); time.sleep(600)") as caller:
-        job = psutil.Process(int([caller.stdout.readline() for _ in range(3)][-1]))
+        job = psutil.Process(int([caller.stdout.readline() for _ in range(2)][-1]))
         caller.send_signal(signal.SIGTERM)
         job.wait(60)
         assert not job.is_running()
+
+
+def test_a_job_exits_as_python_does(scripts):
+    (scripts / "users.py").write_text(
+        "import atexit, tempfile\natexit.register(print, 'bye')\nfile = open('left', 'w')\n"
+        "file.write('open')\nfolder = tempfile.TemporaryDirectory('-job', dir='.')\n"
+    )
+    with warm(scripts):
+        assert run("import users")[0] == ["a é.csv one 1 planned True", "bye"]
+    assert (scripts / "left").read_text() == "open" and not any(scripts.glob("*-job"))
+
+
+def test_a_folder_that_a_library_made_on_import_lasts_as_long_as_the_jobs(scripts):
+    made = "import atexit, shutil\nos.mkdir('cache')\natexit.register(shutil.rmtree, 'cache')\n"
+    (scripts / "helper.py").write_text(HELPER + made)
+    write_plan(snapshot(scripts, []))
+    with warm(scripts):
+        assert [run("os.listdir('cache')")[2] for _ in range(2)] == [0, 0]
+    assert not (scripts / "cache").exists()
+
+
+def test_a_job_that_cannot_be_forked_starts_afresh_and_harms_no_other(scripts):
+    waiting = "print(os.getppid(), flush=True)\nwhile not os.path.exists('go'): time.sleep(0.01)"
+    with warm(scripts), start(waiting) as first:
+        server = psutil.Process(int([first.stdout.readline() for _ in range(2)][-1]))
+        server.rlimit(psutil.RLIMIT_NOFILE, (server.num_fds() + 2,) * 2)
+        second = run()
+        (scripts / "go").touch()
+        assert first.wait() == 0
+    assert second[::2] == (["a é.csv one 1 planned False"], 0)
 
 
 def test_an_edit_that_was_undone_does_not_live_on(scripts):

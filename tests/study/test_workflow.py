@@ -3,10 +3,13 @@
 import os
 import shutil
 import signal
+import tempfile
 import time
 import zipfile
+from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 from tiny_project import ARMS, ROOT, Project
 
@@ -50,6 +53,36 @@ def test_after_kills_the_resume_gives_the_same_bytes_with_other_shards_and_cores
     fresh.run(*arguments)
     assert products(fresh) == products(clean_run)
     assert len(products(fresh)) == 13
+
+
+def test_jobs_start_warm_and_a_kill_of_snakemake_alone_leaves_nothing_in_the_way(
+    fresh, monkeypatch
+):
+    hold = """
+import os, sys, time
+print("Started by", os.path.basename(sys.argv[0]), flush=True)
+if "SHPRR_SEEDS" in os.environ and "HOLD" in os.environ:
+    time.sleep(600)
+"""
+    arguments = "--config", "only=first", "mirror=my mirror"
+    with tempfile.TemporaryDirectory() as folder, fresh.edited("my_helper.py", new=hold):
+        monkeypatch.setenv("TMPDIR", folder)
+        with fresh.start("--cores", "2", *arguments, inside=["env", "HOLD=1"]) as process:
+            while not any(
+                "Started by keep_warm.py" in log.read_text()
+                for log in fresh.out.glob("logs/simulate/**/*.log")
+            ):
+                assert process.poll() is None
+                assert not any(
+                    "by launch" in x.read_text() for x in fresh.out.glob("logs/**/*.log")
+                )
+                time.sleep(0.05)
+            children = psutil.Process(process.pid).children(recursive=True)
+            process.kill()
+        assert not psutil.wait_procs(children, 60)[1]
+        assert not any(Path(folder).glob("shprr-*"))
+        fresh.run("--unlock")
+        fresh.make(*arguments)
 
 
 def test_a_fault_in_the_config_is_named_before_any_job_starts(fresh):

@@ -10,6 +10,7 @@ from pathlib import Path
 from shprr.errors import InputError
 from shprr.study.code import code_of
 from shprr.study.config import load_config
+from shprr.study.receipts import LOG_HEADING
 from shprr.study.study import Study
 
 PROJECT = Path(workflow.basedir)
@@ -43,12 +44,15 @@ if not RECORDS.exists():
 os.environ.update(SHPRR_PYTHON=sys.executable, SHPRR_SCRIPTS=str(PROJECT / "scripts"))
 
 
-def script(name, paths, job=True, logged="&>"):
-    """The command that runs a script, with paths as its arguments and `params.job` on stdin."""
+def script(name, paths, job=True, logged="&>>", variables=""):
+    """The command that runs a script, with paths as its arguments and `params.job` on stdin.
+
+    The shell heads the log, so that it is known as ours however early Python fails.
+    """
     stdin = "{params.job:q}" if job else "null"
-    return (
-        f'"$SHPRR_PYTHON" "$SHPRR_SCRIPTS/launch.py" {name} {paths} {logged} {{log:q}} <<< {stdin}'
-    )
+    heading = f"echo '{LOG_HEADING}: {name}' > {{log:q}}"
+    launch = f'"$SHPRR_PYTHON" "$SHPRR_SCRIPTS/launch.py" {name} {paths}'
+    return f"{heading}; {variables} {launch} {logged} {{log:q}} <<< {stdin}"
 
 
 def script_code(name, *modules):

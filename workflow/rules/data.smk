@@ -33,7 +33,7 @@ rule fetch:
     conda:
         CONDA
     shell:
-        script("fetch_raw", "{output:q}", job=False, logged=">")
+        script("fetch_raw", "{output:q}", job=False, logged=">>")
 
 
 rule arms:
@@ -56,4 +56,4 @@ rule arms:
         code=lambda wildcards: reading_code(SOURCES[wildcards.environment]),
         script=sha256(PROJECT / "scripts" / "make_arms.py"),
     shell:
-        script("make_arms", "{output:q} {input.raw:q}", logged=">")
+        script("make_arms", "{output:q} {input.raw:q}", logged=">>")

@@ -56,6 +56,6 @@ rule simulate:
         seeds=lambda wildcards, output: ShardJob.of(STUDY, wildcards).seeds_in_all,
         code=script_code("simulate_shard"),
     shell:
-        " ".join(
-            ["SHPRR_SEEDS={params.seeds}", script("simulate_shard", "{input.arms:q} {output:q}")]
+        script(
+            "simulate_shard", "{input.arms:q} {output:q}", variables="SHPRR_SEEDS={params.seeds}"
         )

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 FOLDER = "SHPRR_WARM"  # the variable that names the folder of sockets, one for each script
 STARTED = b"+"
@@ -34,9 +35,11 @@ def hand_over(script: str, arguments: Sequence[str]) -> int | None:
     return 128 - status if status < 0 else status
 
 
-def receive(line: socket.socket) -> tuple[list[int], list[str], dict[str, str]]:
+def receive(line: socket.socket, closing: ExitStack) -> tuple[list[int], list[str], dict[str, str]]:
     """The other end: the job's three streams, its arguments and its environment."""
     streams = socket.recv_fds(line, 1, len(_STREAMS))[1]
+    for stream in streams:
+        closing.callback(os.close, stream)
     with line.makefile("rb") as requests:
         job = json.loads(requests.readline())
     return streams, job["arguments"], job["environment"]

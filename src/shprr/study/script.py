@@ -10,12 +10,11 @@ from typing import Any
 
 from shprr.errors import InputError
 from shprr.study.planned import refuse_unplanned
-from shprr.study.receipts import LOG_HEADING, receipt_on_rename
+from shprr.study.receipts import receipt_on_rename
 
 
 def run(script: Path, paths: Sequence[str]) -> None:
     """Call the script's `main` with the paths, and the JSON on stdin as keywords."""
-    print(f"{LOG_HEADING}: {script.stem}", flush=True)
     sys.addaudithook(receipt_on_rename)
     # Searching the libraries' objects for garbage, as they load and again at exit, takes a
     # third of a short shard's time.
