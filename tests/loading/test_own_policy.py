@@ -9,6 +9,7 @@ from shprr.arms import ArmTable
 from shprr.check import assert_contract, check_contract
 from shprr.errors import InputError
 from shprr.live import Experiment
+from shprr.loading import reach
 from shprr.loading.names import parse_algorithm
 from shprr.policies.catalogue import BUILT_INS
 from shprr.problem import Problem
@@ -156,6 +157,26 @@ def test_helpers_may_allocate_are_bounds_checked_and_are_fingerprinted(tmp_path,
     edited = parse_algorithm(spec)
     assert edited.policy.fingerprint != algorithm.policy.fingerprint
     assert simulate(edited, [PROBLEM], range(1), compiled=False)[0].pulls[0] > 10
+
+
+@pytest.mark.slow
+def test_a_kernel_of_an_installed_library_may_have_a_closure(tmp_path, own_cache, monkeypatch):
+    (library := tmp_path / "installed").mkdir()
+    (library / "their_kernels.py").write_text(
+        "from shprr.core.kernel import kernel\n@kernel\ndef fewest(tally):\n"
+        "    def pulls(arm):\n        return tally.issued[arm]\n"
+        "    return int(pulls(1) < pulls(0))\n"
+    )
+    monkeypatch.syspath_prepend(library)
+    monkeypatch.setattr(reach, "_LIBRARIES", (*reach._LIBRARIES, str(library)))
+    spec = write_policy(
+        tmp_path, top="from their_kernels import fewest", choose="arms[0] = fewest(tally)"
+    )
+    compiled, plain = (
+        simulate(parse_algorithm(spec), [PROBLEM], range(3), compiled=way)[0]
+        for way in (True, False)
+    )
+    assert list(compiled.final_regret) == list(plain.final_regret)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.compiler import Compiler
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
@@ -50,15 +51,16 @@ def compile_loop(
     loop: Callable[..., Any], fingerprint: str, own: Sequence[FunctionType] = ()
 ) -> Any:
     """`loop` may call any kernel, and `own`, which are a user's functions."""
-    ours = {each for each in set(KERNELS) - _registered if not is_users(each.__code__.co_filename)}
-    for kernel in ours - set(own):
-        register_jitable(**_INLINED, pipeline_class=InlineOnly)(kernel)
+    installed = {x for x in set(KERNELS) - _registered if not is_users(x.__code__.co_filename)}
+    for kernel in installed - set(own):
+        is_ours = kernel.__module__.startswith("shprr.")
+        register_jitable(**_INLINED, pipeline_class=InlineOnly if is_ours else Compiler)(kernel)
     for function in set(own) - _registered:
         # A kernel would never free an array that an unmarked function returns to it.
         is_kernel = set(reach(function).functions) <= set(KERNELS)
         function.__qualname__ += f"_{fingerprint}"  # or two versions would be one symbol
         register_jitable(**(_INLINED if is_kernel else _CHECKED))(function)
-    _registered.update(ours, own)
+    _registered.update(installed, own)
     compiled = numba.njit(nogil=True, **_BARE)(loop)
     compiled._cache = CheckedCache(fingerprint, loop.__name__, needs_runtime=bool(own))
     return compiled
@@ -92,7 +94,8 @@ def _explaining(compile: Callable[..., Any], name: str, own: Sequence[FunctionTy
 def _garbage_left() -> Iterator[None]:
     """Searching for it would take a seventh of the time to compile."""
     was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled:  # or else it could undo the `enable` of another thread
+        gc.disable()
     try:
         yield
     finally:

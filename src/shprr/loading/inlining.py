@@ -42,6 +42,7 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
 
 class _Unfinished(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
+        """Unlike Numba, skip the functions that are only declared, which are most."""
         module.data_layout = self._codegen._data_layout
         for function in module.functions:
             if not function.is_declaration:

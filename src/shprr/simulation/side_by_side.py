@@ -54,7 +54,7 @@ def _elsewhere(
     children: dict[int, Popen[bytes]] = {}
 
     def run(algorithm: Algorithm) -> None:
-        """A thread keeps its child, since policies share many kernels."""
+        """Compile in this thread's child, which is kept because policies share many kernels."""
         if get_ident() not in children:
             command = [sys.executable, "-P", "-c", _CHILD]
             children[get_ident()] = Popen(
@@ -75,7 +75,7 @@ def _elsewhere(
 
 
 def _compile() -> None:
-    """Until stdin ends, which raises."""
+    """The child: compile each policy that stdin names. Its end raises, and so ends the child."""
     while True:
         path, parameters, problem = pickle.load(sys.stdin.buffer)
         policy = Policy.at(Path(path).stem, path)
