@@ -17,7 +17,8 @@ def normal_of(key: u64) -> float:
 @kernel
 def beta_of(key: u64, a: float, b: float) -> float:
     """The share of the first of two Gamma draws, in logarithms: small shapes would underflow."""
-    log_odds = _log_gamma(hashed(key, 0), a + (a < 1)) - _log_gamma(hashed(key, 1), b + (b < 1))
+    log_odds = _log_gamma_of(hashed(key, 0), a + (a < 1))
+    log_odds -= _log_gamma_of(hashed(key, 1), b + (b < 1))
     least = min(a, b)
     if least < 1:
         # Gamma(a) is Gamma(a + 1) U^(1 / a). Dividing last keeps two infinities from meeting.
@@ -30,17 +31,25 @@ def beta_of(key: u64, a: float, b: float) -> float:
 
 
 @kernel
-def _log_gamma(key: u64, shape: float) -> float:
-    """For a shape of 1 or more, by Marsaglia and Tsang's rejection from a cubed normal draw."""
+def gamma_or_zero(shape: float, z: float, chance: float) -> float:
+    """One try by Marsaglia and Tsang's method, from a normal and a uniform draw. Shape >= 1."""
     centre = shape - 1 / 3
+    root = 1 + 1 / math.sqrt(9 * centre) * z
+    cube = root * root * root
+    # At most z^4 / (108 centre min(root, 1)) are rejected, which mostly spares the logarithms.
+    if z * z * z * z < chance * 108 * centre * min(root, 1.0) or (
+        root > 0 and math.log(1 - chance) < z * z / 2 + centre * (1 - cube + math.log(cube))
+    ):
+        return centre * cube
+    return 0.0
+
+
+@kernel
+def _log_gamma_of(key: u64, shape: float) -> float:
     while True:
-        normal = normal_of(hashed(key, 0))
-        root = 1 + normal / (3 * math.sqrt(centre))
-        if root > 0:
-            log_cube = 3 * math.log(root)
-            fit = normal * normal / 2 + centre * (log_cube - math.expm1(log_cube))
-            if _log_uniform(key, 1) < fit:
-                return math.log(centre) + log_cube
+        draw = gamma_or_zero(shape, normal_of(hashed(key, 0)), uniform(key, 1))
+        if draw:
+            return math.log(draw)
         key = hashed(key, 2)
 
 

@@ -8,9 +8,9 @@ import math
 from typing import NamedTuple
 
 from shprr.core.contract import DONE, WAIT, IntArray, Plan, Tally, least_pulled, pull
-from shprr.core.kernel import index, kernel
+from shprr.core.kernel import kernel
 from shprr.policies.support.coins import Coins, new_coins, toss
-from shprr.policies.support.ladder import Ladder, leader, move, new_ladder
+from shprr.policies.support.ladder import Ladder, held_arm, leader, move, new_ladder
 from shprr.policies.support.ratios import VARIANCE, hardest_to_tell, ratio
 
 RESUMES = True
@@ -49,7 +49,7 @@ def choose(state: State, tally: Tally, arms: IntArray) -> Plan:
     leaders_turn = toss(state.coins, tally) < LEADER_SHARE
     best = leader(state.ladder, tally)
     # Any one arm under the threshold rules out stopping, so the leader's turn needs no search.
-    other = index(state.ladder.summary.held)
+    other = held_arm(state.ladder)
     if not leaders_turn or _is_settled(state, tally, best, other):
         other = hardest_to_tell(state.ladder, tally, best, state.bernoulli)
         if _is_settled(state, tally, best, other):

@@ -27,7 +27,6 @@ from shprr.core.contract import (
     pull,
 )
 from shprr.core.kernel import kernel
-from shprr.policies.support.heaps import outranks
 from shprr.policies.support.tournament import (
     new_tournament,
     replay,
@@ -96,7 +95,7 @@ def _top_two(state: State, tally: Tally) -> tuple[int, int, int]:
     bold, second, safe = winner(upper), runner_up(upper), winner(lower)
     safe_gap = _bound(upper, bold) - _bound(lower, safe)
     bold_gap = _bound(upper, second) - _bound(lower, bold)
-    if bold == safe or outranks(-bold_gap, bold, -safe_gap, safe):
+    if bold == safe or whole_entry(bold_gap, bold) < whole_entry(safe_gap, safe):
         return bold_gap, bold, second
     return safe_gap, safe, bold
 

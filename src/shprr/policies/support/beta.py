@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from shprr.core.draws import gamma_or_zero
 from shprr.core.kernel import index, kernel
 from shprr.policies.support.dice import normal, throw
 
@@ -41,18 +42,10 @@ def draw_odds(dice: Any, beta: Any, least_against: float) -> float:
 
 @kernel
 def _gamma(dice: Any, shape: float) -> float:
-    """By Marsaglia and Tsang's rejection from a cubed normal draw."""
-    centre = shape - 1 / 3
-    spread = 1 / math.sqrt(9 * centre)
     while True:
-        z = normal(dice)
-        root, chance = 1 + spread * z, throw(dice)
-        cube = root * root * root
-        # At most z^4 / (108 centre min(root, 1)) are rejected, which mostly spares the logarithms.
-        if z * z * z * z < chance * 108 * centre * min(root, 1.0) or (
-            root > 0 and math.log(1 - chance) < z * z / 2 + centre * (1 - cube + math.log(cube))
-        ):
-            return centre * cube
+        draw = gamma_or_zero(shape, normal(dice), throw(dice))
+        if draw:
+            return draw
 
 
 @kernel

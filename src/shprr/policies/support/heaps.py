@@ -37,13 +37,8 @@ def none(nodes: Any) -> int:
 
 
 @kernel
-def outranks(score: float, arm: int, other_score: float, other: int) -> bool:
-    return bool((score > other_score) | ((score == other_score) & (arm < other)))
-
-
-@kernel
 def is_above(nodes: Any, one: int, other: int) -> bool:
-    """This is `outranks` on the bits of means, which are never negative, and with no branch."""
+    """Means are never negative, so their bits sort as they do, and a tie needs no branch."""
     bits = np.float64(nodes[one].estimate).view(np.int64) + (one < other)
     return bool(bits > np.float64(nodes[other].estimate).view(np.int64))
 

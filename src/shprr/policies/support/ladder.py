@@ -53,7 +53,7 @@ def leader(ladder: Ladder, tally: Tally) -> int:
     former = index(summary.leader)
     if _reaches_rival(ladder, tally, former):
         return former
-    if summary.held == former:
+    if not _is_filled(ladder):
         summary.held = 1
         for arm in range(2, len(tally.mean)):
             add(ladder.rungs, arm, tally.mean[arm], tally.issued[arm])
@@ -66,10 +66,15 @@ def leader(ladder: Ladder, tally: Tally) -> int:
 
 
 @kernel
+def held_arm(ladder: Ladder) -> int:
+    return index(ladder.summary.held)
+
+
+@kernel
 def move(ladder: Ladder, tally: Tally, arm: int) -> None:
     """Say that an arm's tallies have changed."""
     summary = ladder.summary
-    if arm != summary.leader and summary.held != summary.leader:
+    if arm != summary.leader and _is_filled(ladder):
         _hold(ladder, tally, arm)
         if _reaches_rival(ladder, tally, arm):
             summary.rival, summary.rival_mean = arm, tally.mean[arm]
@@ -90,21 +95,26 @@ def cheapest(
     go on to the pull without waiting for them.
     """
     summary, rungs = ladder.summary, ladder.rungs
-    held = index(summary.held)
+    held = held_arm(ladder)
     best = Priced(cost(given, tally, held), held)
-    others = lay_floors(rungs, floor, given, summary.likely)
+    lowest_floor = lay_floors(rungs, floor, given, summary.likely)
     top = _top_of(rungs, tally, cost, given, index(summary.likely))
     best = _cheaper(best, top)
-    if top.cost >= others:
-        summary.likely = rung_at(rungs, others)
-        if best.cost >= others:
+    if top.cost >= lowest_floor:  # another rung may be cheaper, so the guess moves there
+        summary.likely = rung_at(rungs, lowest_floor)
+        if best.cost >= lowest_floor:  # and cheaper than the held arm
             top = _top_of(rungs, tally, cost, given, index(summary.likely))
             best = _cheaper(best, top)
-            if count_up_to(rungs, f32(top.cost)) > 1:
+            if count_up_to(rungs, f32(top.cost)) > 1:  # a near tie, which floors cannot settle
                 for rung in range(scan_length(rungs)):
                     if rungs.floor[rung] <= best.cost:
                         best = _cheaper(best, _top_of(rungs, tally, cost, given, rung))
     return index(best.arm)
+
+
+@kernel
+def _is_filled(ladder: Ladder) -> bool:
+    return bool(ladder.summary.held != ladder.summary.leader)
 
 
 @kernel
@@ -126,7 +136,7 @@ def _cheaper(one: Priced, other: Priced) -> Priced:
 
 @kernel
 def _hold(ladder: Ladder, tally: Tally, arm: int) -> None:
-    held = index(ladder.summary.held)
+    held = held_arm(ladder)
     if arm != held:
         remove(ladder.rungs, arm)
         add(ladder.rungs, held, tally.mean[held], tally.issued[held])

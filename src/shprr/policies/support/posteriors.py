@@ -70,8 +70,9 @@ def set_threshold(posteriors: Posteriors, tally: Tally, level: int, height: floa
     kept, line, arms = posteriors.thresholds[level], posteriors.lines[level], len(tally.total)
     if kept[0] == height:
         return
-    for arm in range(0 if kept[0] else arms):  # after a load, `update` has not seen them all
-        set_shape(posteriors.betas[arm], *shape(tally, arm))
+    if not kept[0]:  # after a load, `update` has not seen them all
+        for arm in range(arms):
+            set_shape(posteriors.betas[arm], *shape(tally, arm))
     kept[0], kept[1], kept[2] = threshold = threshold_at(height)
     lengths, count = line[leaf(line, 0) :], 0
     for arm in range(arms):

@@ -17,13 +17,15 @@ from shprr.policies.support.posteriors import LEVELS, Posteriors, set_threshold,
 from shprr.policies.support.race import Race, highest_above
 from shprr.policies.support.tails import Threshold
 
+_HIGH, _LOW = range(LEVELS)
 _RECENT = 32
+_STEP_DOWN = 0.7  # of the way from the mean winning draw to the high threshold, in logarithms
 # New thresholds cost a pass over all arms, so they wait for this many throws of the dice.
 _THROWS_AN_ARM, _MORE_THROWS = 3, 2000
 
 THRESHOLDS = np.dtype(
     [
-        ("heights", np.float64, LEVELS),  # the high one and the low one
+        ("heights", np.float64, LEVELS),
         ("throws", np.int64),  # since they were set
         ("recent", np.float64, _RECENT),  # winning draws
     ]
@@ -54,27 +56,27 @@ def highest_draw(
     race: Race, posteriors: Posteriors, tally: Tally, heights: Any
 ) -> tuple[int, float]:
     """The arm with the highest draw, and that draw. The two `heights` are falling and over 0."""
-    level, ceiling = 0, Threshold(math.inf, 0.0, 0.0)
+    level, ceiling = index(_HIGH), Threshold(math.inf, 0.0, 0.0)
     while True:
         set_threshold(posteriors, tally, level, heights[level])
         arm, height = highest_above(race, posteriors, level, ceiling)
         if arm >= 0:
             return arm, height
         ceiling = threshold_of(posteriors, level)
-        if level:
-            heights[1] *= heights[1] / heights[0]
-        level = index(level + (level + 1 < LEVELS))
+        if level == _LOW:
+            heights[_LOW] *= heights[_LOW] / heights[_HIGH]
+        level = _LOW
 
 
 @kernel
 def _follow(thresholds: Any) -> None:
-    """Put the high one under about 15 of 16 winning draws, and the low one as far again."""
-    even, odd, total = math.inf, math.inf, 0.0
+    """Put the high one under about 15 of 16 winning draws, and the low one a step further."""
+    even, odd, total = math.inf, math.inf, 0.0  # the least of each alternate half of the draws
     for height in thresholds.recent:
         even, odd, total = odd, min(even, height), total + height
     high = (even + odd) / 2
-    thresholds.heights[0], thresholds.throws = high, 0
-    thresholds.heights[1] = high * min(high * _RECENT / total, 1 - 1e-9) ** 0.7
+    thresholds.heights[_HIGH], thresholds.throws = high, 0
+    thresholds.heights[_LOW] = high * min(high * _RECENT / total, 1 - 1e-9) ** _STEP_DOWN
 
 
 @kernel

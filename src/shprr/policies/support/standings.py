@@ -1,6 +1,6 @@
 """Arms in order of their means, to eleven decimals, for picking one that is as good as another.
 
-An entry is one integer, the mean above the arm, so that a step of a search is one comparison.
+An entry is one integer, as in a tournament, so that a step of a search is one comparison.
 Refiling an arm shifts the entries that it passes, so many arms are dealt into several leagues.
 """
 
@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shprr.arms import MAX_ARMS
 from shprr.core.contract import IntArray, Tally
 from shprr.core.kernel import index, kernel
 from shprr.policies.support.ranking import Ranking, new_ranking, rank_top
+from shprr.policies.support.tournament import ARM_ROOM, arm_of, whole_entry
 
-_ARM_ROOM = 1 << MAX_ARMS.bit_length()
-_STEPS = 2**62 // _ARM_ROOM
+_STEPS = 2**62 // ARM_ROOM
 _VACANT = 2**62
 _SEARCH = 2000  # one more league to search costs as much as so many more arms in one to shift
 
@@ -44,7 +43,7 @@ def as_good_as(standings: Standings, tally: Tally, arm: int, chance: float) -> i
         _sort(standings, tally)
     others = -1
     for league in range(len(entries)):
-        counts[league] = _place(entries[league], _entry(tally.mean[arm], _ARM_ROOM))
+        counts[league] = _place(entries[league], _entry(tally.mean[arm], ARM_ROOM))
         others += counts[league]
     if others == 0:
         return -1
@@ -86,12 +85,12 @@ def _arm_at(standings: Standings, place: int) -> int:
     league = 0
     while place >= standings.counts[index(league)]:
         league, place = league + 1, place - standings.counts[index(league)]
-    return int(standings.entries[index(league), index(place)] & (_ARM_ROOM - 1))
+    return arm_of(standings.entries[index(league), index(place)])
 
 
 @kernel
 def _entry(mean: float, arm: int) -> int:
-    return arm - int(mean * _STEPS) * _ARM_ROOM
+    return whole_entry(-int(mean * _STEPS), arm)
 
 
 @kernel

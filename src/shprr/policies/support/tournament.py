@@ -10,8 +10,8 @@ from shprr.core.contract import UNLIMITED, IntArray
 from shprr.core.kernel import index, kernel
 
 ABSENT = UNLIMITED  # the entry of an arm that takes no part
+ARM_ROOM = 1 << MAX_ARMS.bit_length()
 
-_ARM_ROOM = 1 << MAX_ARMS.bit_length()
 _STEPS = 2.0**16  # scores are rounded towards 0, to this many steps a unit
 _HIGHEST = 2.0**20
 
@@ -28,18 +28,18 @@ def entry(score: float, arm: int) -> int:
 
 @kernel
 def whole_entry(score: int, arm: int) -> int:
-    return score * _ARM_ROOM + arm
+    return score * ARM_ROOM + arm
 
 
 @kernel
 def whole_score(nodes: IntArray, arm: int) -> int:
-    return int(nodes[index(len(nodes) // 2 + arm)] // _ARM_ROOM)
+    return int(nodes[index(len(nodes) // 2 + arm)] // ARM_ROOM)
 
 
 @kernel
 def winner(nodes: IntArray) -> int:
     """The winning arm, or -1 if all are absent."""
-    return _arm_of(nodes[1])
+    return arm_of(nodes[1])
 
 
 @kernel
@@ -49,12 +49,12 @@ def runner_up(nodes: IntArray) -> int:
     while node > 1:
         best = min(best, nodes[index(node ^ 1)])
         node >>= 1
-    return _arm_of(best)
+    return arm_of(best)
 
 
 @kernel
-def _arm_of(packed: int) -> int:
-    return -1 if packed == ABSENT else int(packed & (_ARM_ROOM - 1))
+def arm_of(packed: int) -> int:
+    return -1 if packed == ABSENT else int(packed & (ARM_ROOM - 1))
 
 
 @kernel
