@@ -1,6 +1,6 @@
 """The unit of every benchmark, and the row that each one yields.
 
-A benchmark is a module here with `rows(quick: bool) -> Iterator[Row]`, listed in `__main__`.
+A benchmark is a module here with `rows(quick: bool) -> Iterator[Row]`.
 """
 
 import time
@@ -8,6 +8,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+
+_draws: list[float] = []
 
 
 class Row(NamedTuple):
@@ -29,6 +31,10 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 
 def draw() -> float:
-    """The seconds that NumPy takes for one random number, on a buffer that stays in cache."""
+    """The seconds that NumPy takes for one random number, on a buffer that stays in cache.
+
+    It is the least so far in this run, since a slow moment would flatter whatever it divides.
+    """
     generator, buffer = np.random.default_rng(0), np.empty(4096)
-    return seconds(lambda: [generator.random(out=buffer) for _ in range(20)], 50) / 20 / 4096
+    _draws.append(seconds(lambda: [generator.random(out=buffer) for _ in range(20)], 50))
+    return min(_draws) / 20 / 4096

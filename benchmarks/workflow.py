@@ -35,8 +35,7 @@ def rows(quick: bool) -> Iterator[Row]:
 
 
 def run_rows(work: str, folder: Path, arguments: list[str]) -> Iterator[Row]:
-    before, spent = draw(), snakemake(PROJECT, folder, arguments)
-    unit = min(before, draw())
+    spent, unit = snakemake(PROJECT, folder, arguments), draw()
     yield Row(f"{work}: wall time", spent.wall / unit, "draws", note=f"{spent.wall:.0f} s")
     yield Row(f"{work}: CPU time", spent.cpu / unit, "draws", note=f"{spent.cpu:.0f} s")
     yield Row(f"{work}: the largest job", spent.gigabytes, "GB")
