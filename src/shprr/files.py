@@ -1,4 +1,4 @@
-"""Paths as users type them, outputs that appear whole or not at all, and checksums."""
+"""Paths as users type them, outputs that appear whole or not at all, CSV cells and checksums."""
 
 import glob
 import hashlib

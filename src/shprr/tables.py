@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from shprr.arms import ArmTable
 from shprr.arms.stored import stored
@@ -106,8 +107,11 @@ def rows_of(frame: pd.DataFrame, wanted: Mapping[str, Any]) -> pd.DataFrame:
     return frame[matching(frame, len(frame), wanted)]
 
 
-def matching(columns: Mapping[str, Any], rows: int, wanted: Mapping[str, Any]) -> Any:
-    keep = np.ones(rows, bool)
+def matching(
+    columns: Mapping[str, Any], length: int, wanted: Mapping[str, Any]
+) -> NDArray[np.bool_]:
+    """Which rows have these values."""
+    keep = np.ones(length, bool)
     for name, value in wanted.items():
         if isinstance(value, str):
             keep &= np.asarray(columns[name]) == value

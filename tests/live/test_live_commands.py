@@ -173,7 +173,14 @@ def test_changes_and_the_report(live):
         shprr("live report e.db --out e.db")
 
 
-@pytest.mark.parametrize("format", Format)
+def test_a_table_lines_up_wide_letters_numbers_and_gaps(capsys):
+    printing.show_rows([("字", 1500, None), ("x\ny", 7, 0.25)], ["arm", "n", "mean"], Format.TABLE)
+    heading, rule, *rows = capsys.readouterr().out.splitlines()
+    assert [heading, *rows] == ["arm       n  mean", "字    1,500      ", "x\\ny      7  0.25"]
+    assert len(rule) == len(heading)
+
+
+@pytest.mark.parametrize("format", [Format.TABLE, Format.CSV, Format.JSON])
 def test_rows_print_as_the_same_frame_would(capsys, format):
     columns = ["arm", "count", "mean", "unknown"]
     names = ["-10%", "'=x", 'a,"b"', "字", "x\ny", "007", "\tq"]

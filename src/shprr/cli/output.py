@@ -75,12 +75,15 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     if isinstance(value, str):
-        return (
-            value
-            if value.isprintable()
-            else "".join(each if each.isprintable() else repr(each)[1:-1] for each in value)
-        )
+        return printable(value)
     return "" if value is None else f"{value:,}"
+
+
+def printable(text: str) -> str:
+    """With escapes for what a terminal would obey or hide."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 @contextmanager

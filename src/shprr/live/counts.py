@@ -87,7 +87,7 @@ def close(books: Books, handed_out_by: float) -> int:
         for row, old in accounts.items():
             # The remainder holds nothing up, and zeros that nobody told would flatter the arms.
             if row != REMAINDER and old["served"] > old["counted"] + old["written_off"]:
-                still_open = old["served"] - old["told"] - old["written_off"]
+                still_open = totals.open_in(old)
                 given = old["served"], old["told_total"] + still_open * span.low
                 changes.append((old, _told(old, given, span, baseline, early=False)))
                 closed += still_open
@@ -98,6 +98,7 @@ def close(books: Books, handed_out_by: float) -> int:
 def _for_arms(books: Books, visitors: int) -> int:
     """The most of these visitors that the arms may have."""
     limits = books.settings.limits
+    # CROSS makes SQLite go by the rounds, and not through all the totals.
     is_told = f"1 FROM rounds CROSS JOIN totals USING (round) WHERE row = {REMAINDER} AND counted"
     if not _serves_incumbent(books) and books.file.one(is_told):
         visitors -= visitors // _HELD_OUT
@@ -120,7 +121,7 @@ def _stored(books: Books, round: int) -> tuple[dict[int, Account], int]:
         raise InputError("cannot be told, since `allocate` gave no such round.")
     stored = books.file.totals(found.number).tolist()
     accounts = (dict(zip(_EMPTY, each, strict=True)) for each in stored)
-    baseline = books.settings.reward_range.limits(found.baseline, 0, 0).baseline
+    [baseline] = rounds.baselines_of(books.file, books.settings, np.array([round])).tolist()
     return {each["arm"]: each for each in accounts}, baseline
 
 

@@ -16,8 +16,11 @@ from shprr.live.reports import ArmResult, Status
 from shprr.live.store import Store
 from shprr.live.verdict import judge
 
-_READ = ["served", "charge", "written_off", "told", "told_ticks", "counted", "without_squares"]
-_READ += ["told_total", "total", "squares"]
+# The amounts of the totals that are read. The others are for the policy alone.
+_AMOUNTS = (
+    *("served", "charge", "written_off", "told", "told_ticks", "told_total"),
+    *("counted", "total", "squares", "without_squares"),
+)
 
 
 class Standing:
@@ -26,7 +29,7 @@ class Standing:
     def __init__(self, books: Books, title: str) -> None:
         file, settings, runner = books.file, books.settings, books.runner
         self._settings, self._names, self._state = settings, books.names, books.state()
-        every = file.totals(amounts=_READ)
+        every = file.totals(amounts=_AMOUNTS)
         self._totals = arms = every[every["arm"] != REMAINDER]
         counted = self._by_arm(arms["counted"])
         self._means = self._by_arm(arms["total"]) / np.where(counted > 0, counted, np.nan)

@@ -85,10 +85,10 @@ class Store:
             "total(told + written_off), round IN (SELECT round FROM rounds WHERE NOT by_counts) "
             "FROM totals WHERE row >= 0 GROUP BY round"
         )
-        served, uncounted, told, has_ids = np.array(by_round.fetchall()).reshape(-1, 4).T
+        served, uncounted, ended, has_ids = np.array(by_round.fetchall()).reshape(-1, 4).T
         for name, column in ("pulls", served), ("open", uncounted):
             damaged_unless(column.sum() + stock == self._ledger(name), DISAGREES)
-        pulls, closed = served @ has_ids, told @ has_ids
+        pulls, closed = served[has_ids > 0].sum(), ended[has_ids > 0].sum()
         damaged_unless(self.assigned() == pulls, DISAGREES)
         if pulls <= COUNTED_ROWS or not self._stored_checksum():
             assigned = self.one("count(*) FROM assignments WHERE +number > 0 AND row >= 0")
@@ -113,7 +113,7 @@ class Store:
         return revision
 
     def totals(self, round: int | None = None, amounts: Sequence[str] = _AMOUNTS) -> Totals:
-        """Of one round or of all, in rising rounds. Reading takes its time by the amount."""
+        """Of one round or of all, in rising rounds. Fewer `amounts` are quicker to read."""
         where, values = ("", []) if round is None else ("WHERE round = ?", [round])
         query = f"SELECT round, row, {', '.join(amounts)} FROM totals {where} ORDER BY round, row"
         columns = [(name, TOTAL[name]) for name in ("round", "arm", *amounts)]

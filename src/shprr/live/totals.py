@@ -85,9 +85,8 @@ def summed(*parts: Totals) -> Totals:
     return sums
 
 
-def open_in(totals: Totals) -> IntArray:
-    still_open: IntArray = totals["served"] - totals["told"] - totals["written_off"]
-    return still_open
+def open_in(totals: Totals | dict[str, Any]) -> Any:
+    return totals["served"] - totals["told"] - totals["written_off"]
 
 
 def _amounts(totals: Totals) -> tuple[IntArray, FloatArray]:

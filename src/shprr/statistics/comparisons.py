@@ -88,6 +88,6 @@ def _tests(
         # An instance's runs are alike, so it counts once. With one run each they already do.
         if 1 < count < len(first["seed"]):
             samples = [instance_means(sample, first["instance"]) for sample in samples]
-        seeds = 1 + int(np.count_nonzero(np.diff(first["seed"])))
+        seeds = 1 + int(np.count_nonzero(np.diff(first["seed"])))  # they come sorted
         test = paired_test(*samples)._replace(seeds=seeds)
         yield {"algorithm": algorithm, "reference": reference, "instances": count, **test._asdict()}

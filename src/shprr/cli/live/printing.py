@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from shprr.cli.output import Format, show, show_columns
+from shprr.cli.output import Format, printable, show, show_columns
 from shprr.files import FLOAT_FORMAT, FORMULA
 
 _is_formula = re.compile(FORMULA).match
@@ -37,7 +37,7 @@ def show_one(row: Any, format: Format, sentences: Sequence[str] = ()) -> None:
     texts = [fields.pop(name) for name in sentences]
     show_rows(list(fields.items()), ["item", "value"], format)
     for text in filter(None, texts):
-        print("\n" + "".join(each if each.isprintable() else repr(each)[1:-1] for each in text))
+        print("\n" + printable(text))
 
 
 def _in_csv(value: Any) -> Any:
