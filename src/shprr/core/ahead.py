@@ -121,7 +121,7 @@ def pull_one_arm(
             sums = Sums(made, total, squares, sums.up_to_baseline + paid.up_to_baseline)
         else:  # counting takes no branch on chance
             wins += pays(counter, salt, world.threshold[row])
-            sums = sums_of(limits, made, wins, world.value[row])
+            sums = sums_of(limits, made, wins, world.value[row, 1])
         regret = ledger.regret + made * limits.baseline - sums.total
         counter, peak = np.uint32(counter + STEP), max(peak, regret)
     world.run.peak_regret, place.idle_plans = peak, 0
@@ -140,7 +140,7 @@ def _fill(lanes: Lanes, world: World, cursor: Cursor, tally: Tally, width: int) 
         lanes.lanes_of[arm] += 1
         lanes.arm[lane], lanes.wins[lane] = arm, 0
         lanes.counter[lane], lanes.salt[lane] = counter_and_salt(world, arm, pull)
-        lanes.threshold[lane], lanes.value[lane] = world.threshold[row], world.value[row]
+        lanes.threshold[lane], lanes.value[lane] = world.threshold[row], world.value[row, 1]
     for lane in range(width):
         lanes.stride[lane] = lanes.lanes_of[index(lanes.arm[lane])] * STEP
     for lane in range(width):

@@ -88,6 +88,19 @@ def take(cursor: Cursor) -> int:
 
 
 @kernel
+def take_many(cursor: Cursor, arms: IntArray) -> None:
+    """Fill `arms` with the plan's next ones. After one turn of the plan, they repeat."""
+    place = cursor.place
+    turn, position = min(len(arms), place.length), place.position
+    for at in range(turn):
+        arms[at] = take(cursor)
+    if turn < len(arms):
+        for at in range(len(arms) - turn):
+            arms[index(at + turn)] = arms[at]
+        place.position = (position + len(arms)) % turn
+
+
+@kernel
 def safe_pulls(cursor: Cursor, tally: Tally, limits: Limits, room: int) -> int:
     """After a PULL: how many in a row would each get one, with no reward in between."""
     place, ledger = cursor.place, tally.ledger

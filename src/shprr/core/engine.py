@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from shprr.core.ahead import MIN_PULLS, Lanes, pull_ahead, pull_one_arm
 from shprr.core.chance import POLICY, seed_key
 from shprr.core.contract import BrokenContractError, FloatArray, IntArray, Limits, Plan, Sums, Tally
-from shprr.core.cursor import CHOOSE, PULL, Cursor, adopt, next_step, safe_pulls, take
+from shprr.core.cursor import CHOOSE, PULL, Cursor, adopt, next_step, safe_pulls, take, take_many
 from shprr.core.kernel import index, kernel
 from shprr.core.ledger import charge, count_in, post, refund, settle, sums_of
 from shprr.core.phases import end_phases, note_phase
@@ -145,8 +145,7 @@ def _issue(run: Run, limits: Limits, batch: IntArray, room: int, round: int) -> 
                 break
         elif step == PULL and room > 0:
             pulls, length = safe_pulls(cursor, tally, limits, room - size), cursor.place.length
-            for position in range(pulls):
-                batch[index(size + position)] = take(cursor)
+            take_many(cursor, batch[size : size + pulls])
             each = pulls // length if pulls > length else 0
             for position in range(min(pulls, length)):
                 arm, count = (

@@ -63,7 +63,7 @@ class World(NamedTuple):
     """
 
     threshold: NDArray[np.uint32]
-    value: IntArray  # in ticks, or 1 if amounts vary
+    value: IntArray  # two a row: 0, and what a success pays in ticks, or 1 if amounts vary
     probability: FloatArray  # this seed's, at a level of 1
     paid: FloatArray  # and the mean amount of a success, in the user's units
     listed: IntArray  # the rows in their order, or empty to shuffle them
@@ -139,7 +139,7 @@ def payment(world: World, varied: Varied | None, row: int, counter: Any, salt: A
     succeeds = pays(counter, salt, world.threshold[row])
     if varied is not None:
         return amount(varied, row, counter, salt) if succeeds else int(world.run.nothing)
-    return int(world.value[row] * succeeds)
+    return int(world.value[row, index(succeeds)])  # a product would become a branch on chance
 
 
 @kernel

@@ -35,9 +35,11 @@ def new_world(
         varied = Varied(cells, first, slots, arms.value, gain, offset, -units.low * scale, scale)
     if levels.shape[1] or truths.shape[1]:
         changes = Changes(levels, truths)
+    value = np.zeros((len(arms), 2), np.int64)
+    value[:, 1] = 1 if varied else units.rewards(arms.value)
     return World(
         threshold=np.round(arms.probability * CERTAIN).astype(np.uint32),
-        value=np.ones(len(arms), np.int64) if varied else units.rewards(arms.value),
+        value=value,
         probability=arms.probability.copy() if changes else arms.probability,
         paid=arms.value.copy() if changes else arms.value,
         listed=np.zeros(0, np.int64) if shuffled else np.argsort(-arms.means, kind="stable"),
