@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -19,7 +20,7 @@ from shprr.core.kernel import KERNELS
 from shprr.loading.cache import CheckedCache
 from shprr.loading.faults import PolicyError, at_function, at_line
 from shprr.loading.inlining import InlineOnly
-from shprr.loading.reach import is_users, reach
+from shprr.loading.reach import PACKAGE, is_users, reach
 
 # Without Numba's runtime a kernel cannot allocate, and pays nothing to count references.
 _BARE = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -53,7 +54,7 @@ def compile_loop(
     """`loop` may call any kernel, and `own`, which are a user's functions."""
     installed = {x for x in set(KERNELS) - _registered if not is_users(x.__code__.co_filename)}
     for kernel in installed - set(own):
-        is_ours = kernel.__module__.startswith("shprr.")
+        is_ours = Path(kernel.__code__.co_filename).is_relative_to(PACKAGE)
         register_jitable(**_INLINED, pipeline_class=InlineOnly if is_ours else Compiler)(kernel)
     for function in set(own) - _registered:
         # A kernel would never free an array that an unmarked function returns to it.

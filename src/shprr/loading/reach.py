@@ -18,7 +18,8 @@ from typing import Any
 
 import numpy as np
 
-_FOLDERS = Path(__file__).parents[1], sysconfig.get_path("stdlib"), site.getusersitepackages()
+PACKAGE = Path(__file__).parents[1]
+_FOLDERS = PACKAGE, sysconfig.get_path("stdlib"), site.getusersitepackages()
 _LIBRARIES = tuple(f"{folder}{os.sep}" for folder in (*_FOLDERS, *site.getsitepackages()))
 
 
