@@ -180,7 +180,7 @@ def test_a_table_lines_up_wide_letters_numbers_and_gaps(capsys):
     assert len(rule) == len(heading)
 
 
-@pytest.mark.parametrize("format", [Format.TABLE, Format.CSV, Format.JSON])
+@pytest.mark.parametrize("format", Format)
 def test_rows_print_as_the_same_frame_would(capsys, format):
     columns = ["arm", "count", "mean", "unknown"]
     names = ["-10%", "'=x", 'a,"b"', "字", "x\ny", "007", "\tq"]

@@ -121,7 +121,7 @@ def _stored(books: Books, round: int) -> tuple[dict[int, Account], int]:
         raise InputError("cannot be told, since `allocate` gave no such round.")
     stored = books.file.totals(found.number).tolist()
     accounts = (dict(zip(_EMPTY, each, strict=True)) for each in stored)
-    [baseline] = rounds.baselines_of(books.file, books.settings, np.array([round])).tolist()
+    baseline = rounds.baseline_in_ticks(books.settings, found.baseline)
     return {each["arm"]: each for each in accounts}, baseline
 
 

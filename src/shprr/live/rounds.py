@@ -60,10 +60,14 @@ def mark_latest(file: Store, fact: Literal["has_results", "is_over"]) -> None:
     file.execute(f"UPDATE rounds SET {fact} = 1 WHERE round = ?", [begun(file) - 1])
 
 
+def baseline_in_ticks(settings: Settings, baseline: float) -> int:
+    return settings.reward_range.limits(baseline, 0, 0).baseline
+
+
 def baselines_of(file: Store, settings: Settings, rounds: IntArray) -> IntArray:
     """In ticks, as they were when each round was handed out."""
     distinct, inverse = np.unique(rounds, return_inverse=True)
     query = "SELECT baseline FROM json_each(?) CROSS JOIN rounds ON round = value"
     amounts = [amount for (amount,) in file.among(query, distinct)]
-    ticks = {each: settings.reward_range.limits(each, 0, 0).baseline for each in set(amounts)}
+    ticks = {each: baseline_in_ticks(settings, each) for each in set(amounts)}
     return np.array([ticks[each] for each in amounts], np.int64)[inverse]
